@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.fast cimport FastGame, MoveList
+from zeitnot.games.fast cimport NOISY_RANK, FastGame, MoveList
 from zeitnot.games.intrinsics cimport mix
 from zeitnot.games.playout cimport Playout
 
@@ -10,11 +10,17 @@ cdef class Adapter(FastGame):
     cdef readonly object game
     cdef dict _codes
     cdef list _texts
-    cdef bint _has_noisy_moves, _has_chance
+    cdef bint _has_noisy_moves, _tells_noisy, _has_threats, _has_chance
     cdef Playout _playout
 
     cdef int fast_moves(self, MoveList moves) except -1
     cdef int fast_noisy_moves(self, MoveList moves) except -1
+    cdef list _noisy_texts(self)
+    @cython.locals(index=int, places=dict)
+    cdef int fast_rank(self, MoveList moves, int count, int depth) except -1
+    cdef bint fast_must_answer(self) except -1
+    @cython.locals(seat=int, has_skipped=bint)
+    cdef bint fast_skip_turn(self) except -1
     @cython.locals(index=int, count=int)
     cdef int fast_chance(self, MoveList moves) except -1
     cdef double fast_playout(self, Playout playout) except? -2

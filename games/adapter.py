@@ -8,14 +8,16 @@ import cython
 
 from zeitnot.games.fast import built_in_base
 from zeitnot.games.game import REQUIRED_METHODS, Game, defines, has_chance
+from zeitnot.games.pruning import Pruning
 
 if not cython.compiled:
-    from zeitnot.games.fast import FastGame, MoveList
+    from zeitnot.games.fast import NOISY_RANK, FastGame, MoveList
     from zeitnot.games.intrinsics import mix
     from zeitnot.games.playout import Playout
 
-RULES = (*REQUIRED_METHODS, "key", "noisy_moves", "chance_outcomes", "view", "from_view")
+RULES = (*REQUIRED_METHODS, "key", "noisy_moves", "must_answer", "play_null_move", "chance_outcomes", "view", "from_view")
 CERTAINTY = 1 << 30  # the weight of an outcome that is sure to happen
+REDUCTION = 0.35  # milder than in chess, as less is known of which moves are good
 
 
 class Adapter(FastGame):
@@ -27,6 +29,9 @@ class Adapter(FastGame):
         self._codes: dict[str, int] = {}
         self._texts: list[str] = []
         self._has_noisy_moves = defines(game, "noisy_moves")
+        base = built_in_base(type(game)) if isinstance(game, FastGame) else Game
+        self._tells_noisy = defines(game, "noisy_moves", base)  # an inherited list may be empty throughout
+        self._has_threats = defines(game, "must_answer")
         self._has_chance = has_chance(game)
         self._playout: Playout | None = None  # the one that is under way
 
@@ -45,11 +50,45 @@ class Adapter(FastGame):
         return count
 
     def fast_noisy_moves(self, moves: MoveList) -> int:
+        return self._fill(moves, self._noisy_texts())
+
+    def _noisy_texts(self) -> list[str]:
         noisy = list(self.game.noisy_moves()) if self._has_noisy_moves else []
         if noisy and isinstance(self.game, FastGame):  # a subclass may forbid some that it inherits
             legal = set(self.game.legal_moves())
             noisy = [move for move in noisy if move in legal]
-        return self._fill(moves, noisy)
+        return noisy
+
+    def fast_rank(self, moves: MoveList, count: int, depth: int) -> int:
+        """Noisy moves come first, in the game's own order. Past the depth, they are mostly all that there is."""
+        FastGame.fast_rank(self, moves, count, depth)
+        if depth > 0 and self._tells_noisy and count:
+            places = {self._codes.get(text): place for place, text in enumerate(self._noisy_texts())}
+            for index in range(count):
+                if moves.items[index] in places:
+                    moves.ranks[index] = max(2 * NOISY_RANK - places[moves.items[index]], NOISY_RANK)
+        return 0
+
+    def fast_must_answer(self) -> bool:
+        return self._has_threats and bool(self.game.must_answer())
+
+    def fast_skip_turn(self) -> bool:
+        if self.ply == self.capacity:
+            self.grow()
+        seat = self.fast_to_move()
+        has_skipped = bool(self.game.play_null_move())
+        if has_skipped != (self.fast_to_move() != seat):
+            raise ValueError("play_null_move() must hand over the turn and say True, or do nothing and say False")
+        self.ply += has_skipped
+        return has_skipped
+
+    def pruning(self) -> Pruning:
+        """Each optional method that the game has written allows one more risk."""
+        return Pruning(
+            reduction=REDUCTION if self._tells_noisy else 0,
+            extends=self._has_threats,
+            skips=defines(self.game, "play_null_move"),
+        )
 
     def fast_chance(self, moves: MoveList) -> int:
         outcomes = self.game.chance_outcomes() if self._has_chance else None

@@ -6,6 +6,8 @@ from zeitnot.games.intrinsics cimport Ints, Words, random_below
 from zeitnot.games.memory cimport Memory
 from zeitnot.games.playout cimport Playout
 
+cdef int NOISY_RANK
+
 
 cdef class MoveList:
     cdef int* items
@@ -43,6 +45,13 @@ cdef class FastGame(Game):
     cdef int fast_rank(self, MoveList moves, int count, int depth) except -1
     cdef int fast_noisy_moves(self, MoveList moves) except -1
     cdef bint fast_must_answer(self) except -1
+    @cython.locals(is_forced=bint)
+    cdef bint fast_forces_answer(self, int move) except -1
+    cdef bint fast_loses(self, int move, int amount) except -1
+    cdef bint fast_skip_turn(self) except -1
+    cdef int fast_kind(self, int move) except -1
+    @cython.locals(index=int)
+    cdef bint fast_is_legal(self, int move) except -1
     @cython.locals(index=int)
     cdef int fast_parse(self, str text) except -2
     cdef int fast_chance(self, MoveList moves) except -1
@@ -54,7 +63,5 @@ cdef class FastGame(Game):
     cdef int grow(self) except -1
     cdef int rewind(self, int ply) except -1
     cdef int require_setup(self) except -1
-    @cython.locals(index=int)
-    cdef bint _is_legal(self, int move) except -1
     @cython.locals(move=int)
     cdef int _replay(self, list moves) except -1

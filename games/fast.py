@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from zeitnot.games.pruning import Pruning
 
 MOVE_LIST_ROOM = 512  # what every list holds without a call to `reserve`
+NOISY_RANK = 4096  # where a game's `pruning` goes by it, noisy moves rank from here up, and quiet ones under half of it
 SHUNNED = -(1 << 20)  # the prior of a move that Monte Carlo search need not try
 
 
@@ -60,6 +61,7 @@ class FastGame(Game):
     default_search: ClassVar[str] = "alphabeta"
     evaluations: ClassVar[tuple[str, ...]] = ("default",)  # the names that `eval=` takes
     suits_rave: ClassVar[bool] = False  # whether a move is worth much the same whenever it is played
+    stages_moves: ClassVar[bool] = False  # whether `fast_is_legal` and `fast_noisy_moves` cost less than `fast_moves`
 
     def __init__(self, saved_per_ply: int = 0) -> None:
         """`saved_per_ply` is how many words of `saved` a move needs, to be taken back."""
@@ -133,6 +135,32 @@ class FastGame(Game):
 
     def fast_must_answer(self) -> bool:
         """Whether the position cannot be evaluated as it stands, as in check or before a forced capture."""
+        return False
+
+    def fast_forces_answer(self, move: int) -> bool:
+        """Whether `fast_must_answer` will hold after this legal move."""
+        self.fast_play(move)
+        is_forced = self.fast_must_answer()
+        self.fast_undo()
+        return is_forced
+
+    def fast_loses(self, move: int, amount: int) -> bool:
+        """Whether this legal move plainly gives away more than that amount, in the units of `fast_evaluate`."""
+        return False
+
+    def fast_skip_turn(self) -> bool:
+        """Let the opponent move again, until `fast_undo`, and say so. Refuse where having to move may be a burden."""
+        return False
+
+    def fast_kind(self, move: int) -> int:
+        """A small number for a legal move, which it shares with moves that serve the same end in other positions."""
+        return move & 0xFFFF
+
+    def fast_is_legal(self, move: int) -> bool:
+        """For any number at all."""
+        for index in range(self.fast_moves(self._listed)):  # noqa: SIM110 (a generator would not compile to C)
+            if self._listed.items[index] == move:
+                return True
         return False
 
     def fast_parse(self, text: str) -> int:
@@ -258,17 +286,11 @@ class FastGame(Game):
         """An illegal move raises ValueError and changes nothing."""
         self.require_setup()
         code = self.fast_parse(str(move).strip()) if isinstance(move, str) else -1
-        if not self._is_legal(code):
+        if not FastGame.fast_is_legal(self, code):
             legal = FastGame.legal_moves(self)
             hint = f"the legal moves are {' '.join(legal)}" if legal else "the game is over"
             raise ValueError(f"illegal move {move!r:.40}: {hint}")
         self.fast_play(code)
-
-    def _is_legal(self, move: int) -> bool:
-        for index in range(self.fast_moves(self._listed)):  # noqa: SIM110 (a generator would not compile to C)
-            if self._listed.items[index] == move:
-                return True
-        return False
 
     def undo(self) -> None:
         if self.ply <= self._first_ply:
@@ -356,7 +378,7 @@ class FastGame(Game):
 
     def _replay(self, moves: list[int]) -> int:
         for move in moves:
-            if not self._is_legal(move):
+            if not FastGame.fast_is_legal(self, move):
                 raise ValueError("the saved game holds an illegal move")
             self.fast_play(move)
         return 0

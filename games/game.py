@@ -44,8 +44,22 @@ class Game:
         raise NotImplementedError
 
     def noisy_moves(self) -> list[str]:
-        """The legal moves that upset an evaluation, such as captures. Alpha-beta follows them past its depth."""
+        """The legal moves that upset an evaluation, such as captures.
+
+        Alpha-beta tries them first, follows them past its depth, and spends less on the other moves.
+        """
         return []
+
+    def must_answer(self) -> bool:
+        """Whether the side to move has to meet a threat at once, as in check. Alpha-beta then looks further."""
+        return False
+
+    def play_null_move(self) -> bool:
+        """Let the opponent move again, until `undo`, and return True. Where moving may be a burden, only return False.
+
+        Alpha-beta drops a line in which even skipping a turn is good enough.
+        """
+        return False
 
     def chance_outcomes(self) -> dict[str, float]:
         """Each outcome's probability. Not empty exactly when chance acts, and `legal_moves` then lists the outcomes."""

@@ -13,6 +13,7 @@ import cython
 from zeitnot.bot.search.scores import outcome_of, value_of
 from zeitnot.games.adapter import searchable
 from zeitnot.games.game import Game
+from zeitnot.games.pruning import Pruning
 
 if not cython.compiled:
     from zeitnot.bot.search.scores import order_of, outcome_score
@@ -27,6 +28,15 @@ class Judge:
         self._game = game
         self._function = function
         self._guards_key = self.fast is game
+
+    def pruning(self) -> Pruning:
+        """What the game allows, less what does not suit a user's evaluation."""
+        allowed = self.fast.pruning() or Pruning()
+        if self.has_scale:
+            return allowed
+        # Its scale is unknown, and it may ask a built-in game for a history, in which a skipped turn has no place.
+        skips = allowed.skips and self.fast is not self._game
+        return Pruning(reduction=allowed.reduction, extends=allowed.extends, skips=skips)
 
     def estimate(self) -> int:
         """The score of an unfinished game."""

@@ -9,21 +9,18 @@ import cython
 from zeitnot.games.pruning import Pruning, shallow_depth
 
 if not cython.compiled:
+    from zeitnot.bot.search.history import MAX_PLY, History
     from zeitnot.bot.search.judge import Judge
+    from zeitnot.bot.search.picker import NO_MOVE, Picker
+    from zeitnot.bot.search.pruner import Pruner
     from zeitnot.bot.search.scores import INFINITE, WIN, shifted
     from zeitnot.bot.search.table import GUESSED, LOWER, UPPER, Table
     from zeitnot.games.control import Control
-    from zeitnot.games.fast import MoveList
+    from zeitnot.games.fast import NOISY_RANK
     from zeitnot.games.memory import Memory
 
 MAX_DEPTH = 100
 MAX_QUIET_PLIES = 24  # how far noisy moves are followed past the depth
-MAX_PLY = 128
-NO_MOVE = -1
-HISTORY_SLOTS = 4096  # for each seat; a move's slot is its low bits
-HISTORY_LIMIT = 256  # below any difference in rank that a game means seriously
-TABLE_MOVE_RANK = 1 << 20
-KILLER_RANK = 512
 
 TABLES = Memory()
 SHALLOW_DEPTHS = TABLES.ints(MAX_DEPTH + 1)
@@ -41,17 +38,21 @@ class Negamax:
         self._control = control
         self._selective = selective
         self._trusts_table = selective or not self._game.depends_on_history()
-        self._buffers: list[MoveList] = []
+        self._pickers: list[Picker] = []
         self._memory = Memory()
         self._lines = self._memory.ints(MAX_PLY * MAX_PLY)  # for each ply, the best line found from there
         self._line_lengths = self._memory.ints(MAX_PLY)
-        self._killers = self._memory.ints(MAX_PLY)  # for each ply, the last move that refuted a line, plus one
-        self._history = self._memory.ints(2 * HISTORY_SLOTS)
         self._guesses = 0  # how often a score came from an evaluation
+        self._horizon = 0  # the ply that no extension may push a line beyond
+        self._skipped_ply = -2  # where the line under way last had a null move
         self.exhaustive = False  # whether the last iteration followed every line to the end of the game
         self.on_better_move: Callable[[str], None] | None = None  # hears of each within an iteration
 
-        self.pruning = (self._game.pruning() if selective and judge.has_scale else None) or Pruning()
+        self.pruning = judge.pruning() if selective else Pruning()
+        self._pruner = Pruner(self.pruning)
+        self._checks_end_first = self._pruner.needs_standing or self._game.stages_moves
+        # Pairs of moves repay their cost where merit decides on depth too. A shallow search meets few.
+        self._history = History(self._game, 6 + 2 * (control.depth_limit or MAX_DEPTH) if self.pruning.reduction else 0)
         # How far outside the window a shallow score settles a node.
         self._margin = round(self.pruning.deviations * self.pruning.error)
         self._margin_per_ply = round(self.pruning.deviations * self.pruning.error_per_ply)
@@ -62,9 +63,11 @@ class Negamax:
         if expected is not None and self.pruning.error and abs(expected) < WIN:
             width = self.pruning.error // 2 + 1
             alpha, beta = expected - width, expected + width
+        depth = max(1, min(depth, MAX_DEPTH))
+        self._horizon = min(2 * depth + 4, MAX_DEPTH)
         while True:
             self._guesses = 0
-            score = self._search(max(1, min(depth, MAX_DEPTH)), 0, alpha, beta)
+            score = self._search(depth, 0, alpha, beta)
             if alpha < score < beta:
                 break
             width = 3 * width if abs(score) < WIN else INFINITE
@@ -93,55 +96,112 @@ class Negamax:
                 if self._table_decides(depth, score, alpha, beta) and not self._game.fast_is_over():
                     self._guesses += self._table.flags & GUESSED != 0
                     return score
+        if self._checks_end_first and self._game.fast_is_over():
+            return self._judge.outcome(ply)
 
-        if self._margin and beta - alpha == 1:
-            score = self._foresee(depth, ply, beta)
+        standing = -INFINITE
+        if self._pruner.needs_standing and not self._game.fast_must_answer():
+            standing = self._judge.estimate()
+        looks_up = self._pruner.note_standing(standing, ply)
+        if beta - alpha == 1 and -WIN < beta < WIN:
+            score = self._hold(depth, ply, beta, standing, looks_up) if standing >= beta else INFINITE
+            if score == INFINITE and self._margin:
+                score = self._foresee(depth, ply, beta)
             if score != INFINITE:
                 return score
+        if self._pruner.reduction and self._table is not None and table_move == NO_MOVE and depth >= 4 and ply:
+            depth -= 1  # no earlier iteration has cared for this position, and its moves are in poor order
 
-        moves = self._buffer(ply)
-        count = self._game.fast_moves(moves)
-        if count == 0:
-            return self._judge.outcome(ply)
-        seat = self._game.fast_to_move()
-        self._rank(moves, count, seat, depth, ply, table_move)
-
+        picker, seat = self._picker(ply), self._game.fast_to_move()
+        picker.start(depth, seat, table_move)
         best, best_move, flags = -INFINITE, NO_MOVE, UPPER
         guesses = self._guesses
-        for index in range(count):
-            move = moves.take_best(index, count)
-            self._game.fast_play(move)
-            if index == 0:
-                score = self._reply(seat, depth - 1, ply + 1, alpha, beta)
-            else:
-                # Showing that a move is no better is cheaper than finding its score.
-                score = self._reply(seat, depth - 1, ply + 1, alpha, alpha + 1)
-                if alpha < score < beta:
-                    score = self._reply(seat, depth - 1, ply + 1, alpha, beta)
-            self._game.fast_undo()
+        while True:
+            move = picker.next_move()
+            if move == NO_MOVE:
+                break
+            cut = 0
+            if self._pruner.is_active and picker.is_quiet and picker.taken > 1:
+                cut = self._pruner.late_reduction(depth, picker.taken, picker.rank, looks_up, beta - alpha > 1)
+                # While every move so far loses, none may be passed over, or the loss would count as proven.
+                may_prune = ply > 0 and best > -WIN and standing != -INFINITE and alpha < WIN
+                if may_prune and self._is_hopeless(picker, move, depth, cut, alpha - standing, looks_up):
+                    self._guesses += 1
+                    continue
+            score = self._try(move, seat, depth, cut, ply, alpha, beta, picker.taken == 1)
             if score > best:
-                best, best_move = score, move if score > alpha or index == 0 else best_move
-            if ply == 0 and index > 0 and score > alpha and self.on_better_move is not None:
+                best, best_move = score, move if score > alpha or picker.taken == 1 else best_move
+            if ply == 0 and picker.taken > 1 and score > alpha and self.on_better_move is not None:
                 self.on_better_move(self._game.fast_text(move))
             if score >= beta:
                 flags = LOWER
-                self._reward(move, seat, depth, ply)
+                picker.note_refutation()
                 break
             if score > alpha:
                 alpha, flags = score, LOWER | UPPER
                 self._extend_line(ply, move)
+        if not picker.taken:
+            return self._judge.outcome(ply)
 
         if self._table is not None:
             flags |= GUESSED if self._guesses > guesses else 0
             self._table.store(key, best_move, shifted(best, ply), depth, flags)
         return best
 
+    def _try(self, move: int, seat: int, depth: int, cut: int, ply: int, alpha: int, beta: int, is_first: bool) -> int:
+        """The score of a move. One that is not the first has to show its worth, `cut` plies less deep at first."""
+        self._history.enter(move, ply)
+        self._game.fast_play(move)
+        depth -= 1
+        if self._pruner.is_active and self._game.fast_must_answer():
+            cut = max(cut - 1, 0)
+            depth += self._pruner.extends and ply + 1 + depth < self._horizon
+        if is_first:
+            score = self._reply(seat, depth, ply + 1, alpha, beta)
+        else:
+            # Showing that a move is no better is cheaper than finding its score.
+            score = self._reply(seat, depth - cut, ply + 1, alpha, alpha + 1)
+            if cut and score > alpha:
+                score = self._reply(seat, depth, ply + 1, alpha, alpha + 1)
+            if alpha < score < beta:
+                score = self._reply(seat, depth, ply + 1, alpha, beta)
+        self._game.fast_undo()
+        return score
+
+    def _is_hopeless(self, picker: Picker, move: int, depth: int, cut: int, deficit: int, looks_up: bool) -> bool:
+        """Futility pruning: whether to pass over a quiet move, with the position's standing `deficit` below alpha."""
+        pruner, left = self._pruner, depth - 1 - cut
+        if not pruner.futility:
+            return False
+        if pruner.is_too_late(depth, picker.taken, looks_up) or pruner.is_futile(deficit, left):
+            return not self._game.fast_forces_answer(move)
+        return self._game.fast_loses(move, pruner.bearable_loss(left)) and not self._game.fast_forces_answer(move)
+
+    def _hold(self, depth: int, ply: int, beta: int, standing: int, looks_up: bool) -> int:
+        """A bound, if the side to move stands so well that it need not even move. Otherwise `INFINITE`."""
+        if self._pruner.is_out_of_reach(standing - beta, depth, looks_up):
+            self._guesses += 1
+            return beta + ((standing - beta) >> 1)
+        seat, earlier = self._game.fast_to_move(), self._skipped_ply
+        if not self._pruner.skips or depth < 2 or earlier == ply - 1 or not self._game.fast_skip_turn():
+            return INFINITE
+        self._history.enter(NO_MOVE, ply)
+        self._skipped_ply = ply
+        left = depth - 1 - self._pruner.skip_reduction(standing - beta, depth)
+        score = self._reply(seat, max(left, 0), ply + 1, beta - 1, beta)
+        self._skipped_ply = earlier
+        self._game.fast_undo()
+        if score < beta:
+            return INFINITE
+        self._guesses += 1
+        return score if score < WIN else beta  # a win after a move that does not exist proves nothing
+
     def _foresee(self, depth: int, ply: int, beta: int) -> int:
         """Buro's ProbCut: a bound, if a shallow search is so far from `beta` that a deep one would hardly cross it.
 
         Otherwise `INFINITE`.
         """
-        if not -WIN < beta < WIN or self._game.fast_must_answer() or self._game.fast_is_over():
+        if self._game.fast_must_answer() or self._game.fast_is_over():
             return INFINITE
         margin, shallow = self._margin + depth * self._margin_per_ply, SHALLOW_DEPTHS[depth]
         score = self._judge.estimate()
@@ -179,14 +239,17 @@ class Negamax:
         best = -INFINITE if forced else self._judge.estimate()
         if best >= beta:
             return best
-        moves = self._buffer(ply)
+        moves = self._picker(ply).moves
         count = self._game.fast_moves(moves) if forced else self._game.fast_noisy_moves(moves)
         if count == 0:
             return best
         seat = self._game.fast_to_move()
         self._game.fast_rank(moves, count, depth)
         for index in range(count):
-            self._game.fast_play(moves.take_best(index, count))
+            move = moves.take_best(index, count)
+            if self._pruner.futility and moves.ranks[index] < NOISY_RANK and best > -WIN and forced:
+                break  # one way out of the threat is enough
+            self._game.fast_play(move)
             score = self._reply(seat, depth - 1, ply + 1, max(alpha, best), beta)
             self._game.fast_undo()
             best = max(best, score)
@@ -204,24 +267,6 @@ class Negamax:
             return False
         return self._table.flags & (LOWER if score >= beta else UPPER) != 0
 
-    def _rank(self, moves: MoveList, count: int, seat: int, depth: int, ply: int, table_move: int) -> int:
-        """The best move of an earlier search comes first. What refuted other lines adds to the game's own ranks."""
-        self._game.fast_rank(moves, count, depth)
-        for index in range(count):
-            move = moves.items[index]
-            if move & 0xFFFF == table_move:
-                moves.ranks[index] = TABLE_MOVE_RANK
-            elif move + 1 == self._killers[ply]:
-                moves.ranks[index] += KILLER_RANK
-            else:
-                moves.ranks[index] += self._history[seat * HISTORY_SLOTS + (move & (HISTORY_SLOTS - 1))] >> 8
-        return 0
-
-    def _reward(self, move: int, seat: int, depth: int, ply: int) -> None:
-        self._killers[ply] = move + 1
-        slot = seat * HISTORY_SLOTS + (move & (HISTORY_SLOTS - 1))
-        self._history[slot] += ((HISTORY_LIMIT << 8) - self._history[slot]) * min(depth * depth, 256) >> 11
-
     def _extend_line(self, ply: int, move: int) -> None:
         length = self._line_lengths[ply + 1]
         self._lines[ply * MAX_PLY] = move
@@ -229,7 +274,7 @@ class Negamax:
             self._lines[ply * MAX_PLY + 1 + index] = self._lines[(ply + 1) * MAX_PLY + index]
         self._line_lengths[ply] = length + 1
 
-    def _buffer(self, ply: int) -> MoveList:
-        while len(self._buffers) <= ply:
-            self._buffers.append(MoveList())
-        return self._buffers[ply]
+    def _picker(self, ply: int) -> Picker:
+        while len(self._pickers) <= ply:
+            self._pickers.append(Picker(self._game, self._history, len(self._pickers), self._pruner.is_active))
+        return self._pickers[ply]

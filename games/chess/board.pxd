@@ -36,5 +36,9 @@ cdef class Board:
     cdef uint64_t en_passant_capturers(self, int square) noexcept
     @cython.locals(source=int, target=int, side=int, piece=int, captured=int, quiet_plies=int, skipped=int)
     cdef void make(self, int move, Words saved, int offset) noexcept
-    @cython.locals(source=int, target=int, side=int, state=int, piece=int, captured=int)
+    cdef void skip(self, Words saved, int offset) noexcept
+    cdef inline void _save(self, Words saved, int offset, int captured) noexcept
+    @cython.locals(state=int)
+    cdef void restore(self, Words saved, int offset) noexcept
+    @cython.locals(source=int, target=int, side=int, piece=int, captured=int)
     cdef void unmake(self, int move, Words saved, int offset) noexcept

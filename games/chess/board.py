@@ -113,12 +113,9 @@ class Board:
         """Play a legal move, and write what `unmake` needs to `saved`, from `offset` on."""
         source, target, side = source_of(move), target_of(move), self.side
         piece, captured = self.squares[source], self.squares[target]
-        saved[offset] = self.key
-        saved[offset + 1] = self.checkers
-        saved[offset + 2] = captured | self.castling << 4 | self.en_passant << 8 | self.quiet_plies << 14
-        self.key ^= KEYS[self.en_passant] ^ KEYS[64 + self.castling] ^ (SIDE_KEY if side else 0)
+        self._save(saved, offset, captured)
 
-        quiet_plies = min(self.quiet_plies + 1, 99999)  # so that it fits the word above
+        quiet_plies = min(self.quiet_plies + 1, 99999)  # so that it fits the word that is saved
         skipped = 0
         if captured:
             self._remove(captured, target)
@@ -136,10 +133,27 @@ class Board:
             self.put(ROOK + side, (source + target) >> 1)
         self.begin(side ^ 1, self.castling & ~(RIGHTS_LOST[source] | RIGHTS_LOST[target]), skipped, quiet_plies)
 
+    def skip(self, saved: Words, offset: int) -> None:
+        """Hand over the turn. The side to move is not in check."""
+        self._save(saved, offset, EMPTY)
+        self.begin(self.side ^ 1, self.castling, 0, self.quiet_plies)
+
+    def _save(self, saved: Words, offset: int, captured: int) -> None:
+        """It also takes out of the key what `begin` puts in."""
+        saved[offset] = self.key
+        saved[offset + 1] = self.checkers
+        saved[offset + 2] = captured | self.castling << 4 | self.en_passant << 8 | self.quiet_plies << 14
+        self.key ^= KEYS[self.en_passant] ^ KEYS[64 + self.castling] ^ (SIDE_KEY if self.side else 0)
+
+    def restore(self, saved: Words, offset: int) -> None:
+        """Take back a skipped turn, or what is left of a move once the pieces are back."""
+        state = saved[offset + 2]
+        self.side, self.key, self.checkers = self.side ^ 1, saved[offset], saved[offset + 1]
+        self.castling, self.en_passant, self.quiet_plies = state >> 4 & 15, state >> 8 & 63, state >> 14
+
     def unmake(self, move: int, saved: Words, offset: int) -> None:
         source, target, side = source_of(move), target_of(move), self.side ^ 1
-        state = saved[offset + 2]
-        piece, captured = self.squares[target], state & 15
+        piece, captured = self.squares[target], saved[offset + 2] & 15
         self._remove(piece, target)
         self.put(PAWN + side if promotion_of(move) else piece, source)
         if captured:
@@ -149,5 +163,4 @@ class Board:
         elif piece & KIND == KING and abs(target - source) == 2:
             self._remove(ROOK + side, (source + target) >> 1)
             self.put(ROOK + side, source + 3 if target > source else source - 4)
-        self.side, self.key, self.checkers = side, saved[offset], saved[offset + 1]
-        self.castling, self.en_passant, self.quiet_plies = state >> 4 & 15, state >> 8 & 63, state >> 14
+        self.restore(saved, offset)

@@ -2,11 +2,12 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from zeitnot.games.chess.attacks cimport (
-    BETWEEN, KING_ATTACKS, KNIGHT_ATTACKS, RAY_THROUGH, SLIDER_REACH, bishop_attacks, rook_attacks,
+    BETWEEN, KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, RAY_THROUGH, SLIDER_REACH, bishop_attacks, rook_attacks,
 )
 from zeitnot.games.chess.board cimport Board
 from zeitnot.games.chess.codes cimport (
-    BISHOP, EMPTY, END_RANKS, FILE_A, FILE_H, KING, KNIGHT, PAWN, QUEEN, ROOK, forward, move_of,
+    BISHOP, EMPTY, END_RANKS, FILE_A, FILE_H, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, forward, move_of, promotion_of,
+    source_of, target_of,
 )
 from zeitnot.games.intrinsics cimport Ints, Words, bit, lowest_bit, wrap
 
@@ -17,6 +18,14 @@ from zeitnot.games.intrinsics cimport Ints, Words, bit, lowest_bit, wrap
 cdef int generate(Board board, Ints moves, bint noisy) noexcept
 @cython.locals(king=int, free_pawns=uint64_t)
 cdef bint can_move(Board board, Ints scratch) noexcept
+@cython.locals(
+    source=int, target=int, side=int, piece=int, occupied=uint64_t, is_rare=bint, reach=uint64_t, index=int, king=int
+)
+cdef bint is_legal(Board board, int move, Ints scratch) noexcept
+@cython.locals(source=int, target=int, side=int, king=int, occupied=uint64_t, piece=int)
+cdef bint gives_check(Board board, int move) noexcept
+@cython.locals(kind=int, diagonal=uint64_t)
+cdef uint64_t attacks_of(int piece, int square, uint64_t occupied) noexcept
 @cython.locals(pieces=Words, enemy=int, pinners=uint64_t, pinned=uint64_t, blockers=uint64_t)
 cdef inline uint64_t _pinned(Board board, int king) noexcept
 @cython.locals(

@@ -12,6 +12,7 @@ if not cython.compiled:
         BETWEEN,
         KING_ATTACKS,
         KNIGHT_ATTACKS,
+        PAWN_ATTACKS,
         RAY_THROUGH,
         SLIDER_REACH,
         bishop_attacks,
@@ -24,6 +25,7 @@ if not cython.compiled:
         END_RANKS,
         FILE_A,
         FILE_H,
+        KIND,
         KING,
         KNIGHT,
         PAWN,
@@ -31,6 +33,9 @@ if not cython.compiled:
         ROOK,
         forward,
         move_of,
+        promotion_of,
+        source_of,
+        target_of,
     )
     from zeitnot.games.intrinsics import Ints, bit, lowest_bit, wrap
 
@@ -77,6 +82,53 @@ def can_move(board: Board, scratch: Ints) -> bool:
     if not board.checkers and forward(free_pawns, board.side) & ~(board.pieces[0] | board.pieces[1]):
         return True
     return generate(board, scratch, False) > 0
+
+
+def is_legal(board: Board, move: int, scratch: Ints) -> bool:
+    """For any number. Only castling, en passant and promotions take a list of all the moves."""
+    source, target, side = source_of(move), target_of(move), board.side
+    piece, occupied = board.squares[source], board.pieces[0] | board.pieces[1]
+    if not board.pieces[side] & bit(source) or board.pieces[side] & bit(target):
+        return False
+    if piece & KIND == PAWN:
+        is_rare = target == board.en_passant or bit(target) & END_RANKS != 0
+        reach = forward(bit(source), side) & ~occupied
+        reach |= forward(reach, side) & ~occupied & bit(32 if side else 24) * 255
+        reach |= PAWN_ATTACKS[64 * side + source] & occupied
+    else:
+        is_rare = piece & KIND == KING and abs(target - source) == 2
+        reach = attacks_of(piece, source, occupied)
+    if is_rare:
+        for index in range(generate(board, scratch, False)):  # noqa: SIM110 (a generator would not compile to C)
+            if scratch[index] == move:
+                return True
+        return False
+    if promotion_of(move) or not reach & bit(target):
+        return False
+    king = target if piece & KIND == KING else board.king(side)
+    return not board.attackers(king, side ^ 1, occupied ^ bit(source) | bit(target)) & ~bit(target)
+
+
+def gives_check(board: Board, move: int) -> bool:
+    """For a legal move. It misses a check by the rook in castling, and one that a pawn taken en passant uncovers."""
+    source, target, side = source_of(move), target_of(move), board.side
+    king, occupied = board.king(side ^ 1), (board.pieces[0] | board.pieces[1]) ^ bit(source) | bit(target)
+    piece = promotion_of(move) + side if promotion_of(move) else board.squares[source]
+    if attacks_of(piece, target, occupied) & bit(king):
+        return True
+    return RAY_THROUGH[64 * king + source] != 0 and board.attackers(king, side, occupied) != 0
+
+
+def attacks_of(piece: int, square: int, occupied: int) -> int:
+    kind = piece & KIND
+    if kind == PAWN:
+        return PAWN_ATTACKS[64 * (piece & 1) + square]
+    if kind == KNIGHT:
+        return KNIGHT_ATTACKS[square]
+    if kind == KING:
+        return KING_ATTACKS[square]
+    diagonal = bishop_attacks(square, occupied) if kind != ROOK else 0
+    return diagonal | rook_attacks(square, occupied) if kind != BISHOP else diagonal
 
 
 def _pinned(board: Board, king: int) -> int:

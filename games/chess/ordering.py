@@ -12,7 +12,7 @@ if not cython.compiled:
     from zeitnot.games.memory import Memory
 
 GOOD_CAPTURE = 8192
-BAD_CAPTURE = -4096
+BAD_CAPTURE = -1024
 
 TABLES = Memory()
 VALUES = TABLES.ints(14)  # by piece: the textbook values, in hundredths of a pawn
@@ -76,7 +76,7 @@ def rank_of(board: Board, move: int) -> int:
         return 2 * BAD_CAPTURE
     won = gain(board, move)
     if won:
-        return BAD_CAPTURE + won if loses_material(board, move) else GOOD_CAPTURE + 16 * won - 64 * (piece & KIND)
+        return BAD_CAPTURE + (won >> 1) if loses_material(board, move) else GOOD_CAPTURE + 16 * won - 64 * (piece & KIND)
     change = PLACEMENT[64 * piece + target] - PLACEMENT[64 * piece + source]
     middlegame = (((-change if board.side else change) + 0x8000) & 0xFFFF) - 0x8000
     if piece & KIND != PAWN and PAWN_ATTACKS[64 * board.side + target] & board.pieces[PAWN + (board.side ^ 1)]:

@@ -6,12 +6,13 @@ from zeitnot.games.chess.board cimport SAVED_WORDS, Board
 from zeitnot.games.chess.codes cimport PAWN, move_of, promotion_of, source_of, target_of
 from zeitnot.games.chess.endgames cimport force_of, is_dead
 from zeitnot.games.chess.evaluation cimport Evaluator
-from zeitnot.games.chess.moves cimport can_move, generate
+from zeitnot.games.chess.moves cimport can_move, generate, gives_check, is_legal
 from zeitnot.games.chess.ordering cimport loses_material, rank_of, static_exchange
 from zeitnot.games.fast cimport FastGame, MoveList
 from zeitnot.games.intrinsics cimport Ints, bit, highest_bit, lowest_bit, popcount
 
 cdef bytes LETTERS
+cdef int SKIPPED_TURN
 
 
 cdef class Chess(FastGame):
@@ -24,6 +25,7 @@ cdef class Chess(FastGame):
     cdef int fast_moves(self, MoveList moves) except -1
     cdef int fast_play(self, int move) except -1
     cdef int fast_undo(self) except -1
+    cdef bint fast_skip_turn(self) except -1
     cdef int fast_to_move(self) except -1
     cdef bint fast_is_over(self) except -1
     cdef double fast_payoff(self) except? -2
@@ -41,6 +43,10 @@ cdef class Chess(FastGame):
     @cython.locals(count=int, index=int)
     cdef int fast_noisy_moves(self, MoveList moves) except -1
     cdef bint fast_must_answer(self) except -1
+    cdef bint fast_forces_answer(self, int move) except -1
+    cdef bint fast_loses(self, int move, int amount) except -1
+    cdef int fast_kind(self, int move) except -1
+    cdef bint fast_is_legal(self, int move) except -1
     @cython.locals(board=Board, side=int, checkers=uint64_t)
     cdef _set_up(self, object setup)
     @cython.locals(text=bytearray, square=int)

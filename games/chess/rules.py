@@ -9,6 +9,7 @@ import cython
 from zeitnot.games import grid
 from zeitnot.games.chess.fen import SIDES, SQUARES, START, Setup, read_fen, write_fen
 from zeitnot.games.chess.san import read_san, write_san
+from zeitnot.games.pruning import Pruning
 
 if not cython.compiled:
     from zeitnot.games.chess.attacks import BETWEEN
@@ -16,7 +17,7 @@ if not cython.compiled:
     from zeitnot.games.chess.codes import PAWN, move_of, promotion_of, source_of, target_of
     from zeitnot.games.chess.endgames import force_of, is_dead
     from zeitnot.games.chess.evaluation import Evaluator
-    from zeitnot.games.chess.moves import can_move, generate
+    from zeitnot.games.chess.moves import can_move, generate, gives_check, is_legal
     from zeitnot.games.chess.ordering import loses_material, rank_of, static_exchange
     from zeitnot.games.fast import FastGame, MoveList
     from zeitnot.games.intrinsics import bit, highest_bit, lowest_bit, popcount
@@ -26,6 +27,8 @@ SQUARE_CODES = {name: square for square, name in enumerate(SQUARES)}
 PROMOTIONS = ("", "", "n", "b", "r", "q")  # by half the kind
 START_SETUP = read_fen(START)
 NO_SEARCH = 2**31 - 1
+SKIPPED_TURN = 0  # in place of a move, as none goes from a1 to a1
+PRUNING = Pruning(error=30, futility=80, reduction=0.45, extends=True, skips=True)
 
 
 class Chess(FastGame):
@@ -33,6 +36,7 @@ class Chess(FastGame):
 
     name = "chess"
     evaluations = ("default", "material")
+    stages_moves = True
 
     def __init__(self, draws: bool = True) -> None:
         FastGame.__init__(self, SAVED_WORDS)
@@ -57,8 +61,21 @@ class Chess(FastGame):
 
     def fast_undo(self) -> int:
         self.ply -= 1
-        self._board.unmake(self.played[self.ply], self.saved, SAVED_WORDS * self.ply)
+        if self.played[self.ply] == SKIPPED_TURN:
+            self._board.restore(self.saved, SAVED_WORDS * self.ply)
+        else:
+            self._board.unmake(self.played[self.ply], self.saved, SAVED_WORDS * self.ply)
         return 0
+
+    def fast_skip_turn(self) -> bool:
+        if self._board.checkers or not force_of(self._board, self._board.side):  # pawn endings turn on zugzwang
+            return False
+        if self.ply == self.capacity:
+            self.grow()
+        self.played[self.ply] = SKIPPED_TURN
+        self._board.skip(self.saved, SAVED_WORDS * self.ply)
+        self.ply += 1
+        return True
 
     def fast_to_move(self) -> int:
         return self._board.side
@@ -131,6 +148,21 @@ class Chess(FastGame):
 
     def fast_must_answer(self) -> bool:
         return self._board.checkers != 0
+
+    def fast_forces_answer(self, move: int) -> bool:
+        return gives_check(self._board, move)
+
+    def fast_loses(self, move: int, amount: int) -> bool:
+        return static_exchange(self._board, move) < -amount
+
+    def fast_kind(self, move: int) -> int:
+        return 64 * self._board.squares[source_of(move)] + target_of(move)
+
+    def fast_is_legal(self, move: int) -> bool:
+        return is_legal(self._board, move, self._scratch)
+
+    def pruning(self) -> Pruning | None:
+        return PRUNING
 
     def depends_on_history(self) -> bool:
         return True  # even with `draws` off, the evaluation minds the fifty moves

@@ -15,7 +15,16 @@ if not cython.compiled:
     from zeitnot.games.intrinsics import mix
     from zeitnot.games.playout import Playout
 
-RULES = (*REQUIRED_METHODS, "key", "noisy_moves", "must_answer", "play_null_move", "chance_outcomes", "view", "from_view")
+RULES = (
+    *REQUIRED_METHODS,
+    "key",
+    "noisy_moves",
+    "must_answer",
+    "play_null_move",
+    "chance_outcomes",
+    "view",
+    "from_view",
+)
 CERTAINTY = 1 << 30  # the weight of an outcome that is sure to happen
 REDUCTION = 0.35  # milder than in chess, as less is known of which moves are good
 

@@ -1,12 +1,13 @@
 """Evaluations that can be trained, and the files that hold their weights."""
 
+import math
 import struct
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 SUFFIX = ".weights"
 MAGIC = b"zeitnot weights\n"
@@ -30,6 +31,16 @@ class Model(ABC):
     # What a squared weight, and a squared step between stages, add to the sum of squared errors.
     shrinking = 0.0
     smoothing = 0.0
+    # Where leads have no limit, the fit is to payoffs: a position's expected one is tanh(score / lead_scale).
+    lead_scale: float | None = None
+    foresight = 0.85  # in a label, the weight of what happened next against the search's score: the lambda of TD
+    opening_plies = 14  # each game of self-play starts with up to this many random moves
+    random_share = 0.05  # of its later moves. A search meets bad positions too, and has to judge them
+    decisive = math.inf  # a score at which self-play stops, and calls the game won
+
+    def prior(self) -> Sequence[Sequence[float]] | None:
+        """The weights that `shrinking` pulls towards, by stage and then by index. None is all zero."""
+        return None
 
     def begin_fit(self) -> None:  # noqa: B027 (doing nothing is the default)
         """Forget the positions seen so far, so that a resumed run fits exactly as an unbroken one."""
@@ -52,6 +63,21 @@ class Weights:
 
     def to_bytes(self) -> bytes:
         return HEADER.pack(MAGIC, VERSION, self.layout.encode(), zlib.crc32(self.data)) + self.data
+
+    @classmethod
+    def of_integers(cls, layout: str, numbers: Sequence[int]) -> Self:
+        """Each takes 16 bits."""
+        return cls(layout, struct.pack(f"<{len(numbers)}h", *numbers))
+
+    def integers(self, layout: str, count: int) -> tuple[int, ...]:
+        """What `of_integers` was given. Raises ValueError unless these are that many weights of that layout."""
+        self.require(layout, 2 * count)
+        return struct.unpack(f"<{count}h", self.data)
+
+    def require(self, layout: str, size: int) -> None:
+        """`size` is in bytes."""
+        if self.layout != layout or len(self.data) != size:
+            raise ValueError(f"these weights are for {self.layout!r}, and this game takes those for {layout!r}")
 
 
 def read_weights(path: Path) -> Weights:

@@ -1,4 +1,7 @@
-"""Fits a model's weights to labelled positions by least squares. Only training imports NumPy and SciPy."""
+"""Fits a model's weights to labelled positions by least squares or logistic regression.
+
+Only training imports NumPy and SciPy.
+"""
 
 import array
 import math
@@ -11,6 +14,7 @@ from scipy.sparse import linalg
 from zeitnot.games.model import Model, Terms
 
 MAX_ITERATIONS = 60
+NEWTON_STEPS = 4  # for a model with a `lead_scale`. Any other is linear, and takes one
 TOLERANCE = 1e-5  # of the gradient, as a share of the first
 
 
@@ -43,32 +47,65 @@ class Samples:
 
 
 def fit(model: Model, stages: list[Samples]) -> list[list[float]]:
-    """Solves the normal equations by conjugate gradients, so that rare terms learn from the neighbouring stages."""
-    shape, ones = (model.stages, model.size), np.ones(max(map(len, stages)), np.float32)
+    ones = np.ones(max(map(len, stages)), np.float32)
     matrices = [samples.matrix(model.size, ones) for samples in stages]
+    prior = np.array(model.prior() or np.zeros((model.stages, model.size)), np.float32)
+    offsets = np.zeros_like(prior)
+    for _ in range(1 if model.lead_scale is None else NEWTON_STEPS):
+        goal, curvatures = -_penalty_slope(model, offsets), []
+        for stage, (matrix, samples) in enumerate(zip(matrices, stages, strict=True)):
+            predicted = _predictions(model, matrix @ (prior[stage] + offsets[stage]))
+            misses = np.asarray(samples.labels) - predicted
+            if model.lead_scale is None:
+                curvatures.append(np.ones_like(misses))
+            else:  # of the cross-entropy, scaled so that near a lead of 0 it is the squared error of the score
+                misses *= model.lead_scale
+                curvatures.append(1 - np.square(predicted))
+            goal[stage] += matrix.T @ misses
+        offsets += _solve(model, matrices, curvatures, goal)
+    weights: list[list[float]] = (prior + offsets).tolist()
+    return weights
+
+
+def _predictions(model: Model, scores: Any) -> Any:
+    return scores if model.lead_scale is None else np.tanh(scores / model.lead_scale)
+
+
+def _penalty_slope(model: Model, weights: Any) -> Any:
+    result = model.shrinking * weights
+    steps = model.smoothing * np.diff(weights, axis=0)
+    result[1:] += steps
+    result[:-1] -= steps
+    return result
+
+
+def _solve(model: Model, matrices: list[Any], curvatures: list[Any], goal: Any) -> Any:
+    """The normal equations, by conjugate gradients, so that rare terms learn from the neighbouring stages."""
     transposes = [matrix.T for matrix in matrices]
 
     def normal(flat: Any) -> Any:
-        weights = flat.reshape(shape)
-        result = model.shrinking * weights
+        weights = flat.reshape(goal.shape)
+        result = _penalty_slope(model, weights)
         for stage, matrix in enumerate(matrices):
-            result[stage] += transposes[stage] @ (matrix @ weights[stage])
-        steps = model.smoothing * np.diff(weights, axis=0)
-        result[1:] += steps
-        result[:-1] -= steps
+            result[stage] += transposes[stage] @ (curvatures[stage] * (matrix @ weights[stage]))
         return result.ravel()
 
-    squares = np.array([np.bincount(m.indices, np.square(m.data, dtype=float), model.size) for m in matrices], float)
-    goal = np.concatenate([matrix @ np.asarray(s.labels) for matrix, s in zip(transposes, stages, strict=True)])
+    diagonal = np.array([_weighted_squares(*pair) for pair in zip(matrices, curvatures, strict=True)], float)
     solution, _ = linalg.cg(
         linalg.LinearOperator((goal.size, goal.size), normal, dtype=np.float32),
-        goal,
+        goal.ravel(),
         rtol=TOLERANCE,
         maxiter=MAX_ITERATIONS,
-        M=_preconditioner(squares + model.shrinking, model.smoothing),
+        M=_preconditioner(diagonal + model.shrinking, model.smoothing),
     )
-    weights: list[list[float]] = solution.reshape(shape).tolist()
-    return weights
+    return solution.reshape(goal.shape)
+
+
+def _weighted_squares(matrix: Any, row_weights: Any) -> Any:
+    """The sum for each column."""
+    squares = sparse.csr_array(matrix.shape, dtype=np.float32)
+    squares.data, squares.indices, squares.indptr = np.square(matrix.data), matrix.indices, matrix.indptr
+    return squares.T @ row_weights
 
 
 def _preconditioner(diagonal: Any, smoothing: float) -> Any:
@@ -97,6 +134,7 @@ def error(model: Model, stages: list[Samples], weights: list[list[float]] | None
     for stage, samples in enumerate(stages):
         misses = np.asarray(samples.labels, float)
         if weights is not None:
-            misses -= samples.matrix(model.size, np.ones(len(samples), np.float32)) @ np.array(weights[stage])
+            matrix = samples.matrix(model.size, np.ones(len(samples), np.float32))
+            misses -= _predictions(model, matrix @ np.array(weights[stage], np.float32))
         total += misses @ misses
     return math.sqrt(total / count) if count else None

@@ -1,5 +1,6 @@
 """Games that a search plays against itself, and the labels that they give their positions."""
 
+import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,14 +11,12 @@ from zeitnot.games.adapter import keeps_built_in_rules
 from zeitnot.games.control import Control
 from zeitnot.games.fast import FastGame
 from zeitnot.games.game import Game
+from zeitnot.games.model import Model
 from zeitnot.games.spec import parse_game
 
 SIGNS = {"win": 1, "draw": 0, "loss": -1}
 MAX_PLIES = 600
-MAX_OPENING_PLIES = 14  # each game starts with up to this many random moves
-RANDOM_SHARE = 0.05  # of later moves. A search meets bad positions too, and has to judge them
 SOLVER_MARGIN = 3  # an exact score is worth the time of a search this much deeper
-FORESIGHT = 0.85  # the weight of what happened next, against the search's own score: the lambda of TD(lambda)
 
 
 @dataclass(frozen=True)
@@ -33,13 +32,16 @@ class PlayedGame:
 
 @dataclass(frozen=True)
 class SelfPlay:
-    """The settings of one round, in a form that a worker can be sent."""
+    """The settings of one round, in a form that a worker can be sent. The last four are the model's."""
 
     game_word: str
     evaluation: str
     depth: int
     seed: int
     outcome_scale: float
+    opening_plies: int
+    random_share: float
+    decisive: float
 
     def play(self, numbers: range) -> list[PlayedGame]:
         """The game with a given number is the same whichever process plays it."""
@@ -58,8 +60,9 @@ class SelfPlay:
         built_in = game if isinstance(game, FastGame) and keeps_built_in_rules(game) else None
         moves: list[str] = []
         scores: list[float | None] = []
-        random_plies, solved_from = [], MAX_PLIES
-        opening_plies = rng.randint(1, MAX_OPENING_PLIES)
+        random_plies: list[int] = []
+        solved_from = MAX_PLIES
+        opening_plies = rng.randint(1, self.opening_plies)
         while (outcome := game.result()) is None and len(moves) < MAX_PLIES:
             cost = built_in.solver_depth() if built_in else None
             if built_in and cost is not None and cost <= self.depth + SOLVER_MARGIN:
@@ -71,7 +74,10 @@ class SelfPlay:
             move, score = choice.move, choice.score
             if score is None and choice.proven and cost is None:  # with a solver, wins differ in their margins
                 score = SIGNS[choice.proven] * game.max_payoff * self.outcome_scale
-            if len(moves) < opening_plies or rng.random() < RANDOM_SHARE:
+            if score is not None and abs(score) >= self.decisive:
+                lead = -score if game.to_move() else score
+                return PlayedGame(moves, scores, random_plies, solved_from, math.copysign(game.max_payoff, lead))
+            if len(moves) < opening_plies or rng.random() < self.random_share:
                 move = rng.choice(game.legal_moves())
             if move != choice.move:
                 random_plies.append(len(moves))
@@ -83,20 +89,25 @@ class SelfPlay:
         return PlayedGame(moves, scores, random_plies, solved_from, outcome)
 
 
-def labels(played: PlayedGame, seats: list[int], outcome_scale: float, trusts_search: bool) -> Iterator[float | None]:
+def labels(played: PlayedGame, seats: list[int], model: Model, trusts_search: bool) -> Iterator[float | None]:
     """What each position is worth to the side to move, from the last one back to the first.
 
     A label blends the search's score with the next position's label, unless a random move led there. Without
     `trusts_search`, the scores are in other units, and only results count.
     """
-    label = None if played.outcome is None else outcome_scale * played.outcome  # for seat 0
+    scale = model.lead_scale
+
+    def worth(score: float) -> float:
+        return score if scale is None else math.tanh(score / scale)
+
+    label = None if played.outcome is None else worth(model.outcome_scale * played.outcome)  # for seat 0
     for ply in reversed(range(len(played.moves))):
         sign, score = 1 - 2 * seats[ply], played.scores[ply]
         if score is not None and ply >= played.solved_from:
-            label = sign * outcome_scale * score
+            label = sign * worth(model.outcome_scale * score)
         elif score is not None and trusts_search:
-            future = sign * score if label is None or ply in played.random_plies else label
-            label = FORESIGHT * future + (1 - FORESIGHT) * sign * score
+            future = sign * worth(score) if label is None or ply in played.random_plies else label
+            label = model.foresight * future + (1 - model.foresight) * sign * worth(score)
         elif trusts_search and ply in played.random_plies:
             label = None
         yield None if label is None else sign * label

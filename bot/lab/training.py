@@ -30,7 +30,7 @@ STALE_SHARE = 1 / 8  # a fit leaves out the oldest games, whose labels came from
 
 @dataclass(frozen=True)
 class Fit:
-    """Errors are roots of mean squares, in the evaluation's units, and None where no position counts."""
+    """Errors are roots of mean squares, in the units of the labels, and None where no position counts."""
 
     games: int
     positions: int
@@ -110,10 +110,11 @@ def train(
     settings = {"game": spec.text, "model": model.name, "depth": depth, "seed": seed}
     journal = Journal(out.resolve().with_name(f"{out.name}.training"), settings)
     evaluation, total = model.first_evaluation, min(FIRST_ROUND, games)
+    manner = model.outcome_scale, model.opening_plies, model.random_share, model.decisive
     with _mapper(workers) as run_all, contextlib.redirect_stdout(sys.stderr):
         while True:
             batches = [range(start, min(start + BATCH, total)) for start in range(journal.count, total, BATCH)]
-            for played in run_all(SelfPlay(spec.word, evaluation, depth, seed, model.outcome_scale).play, batches):
+            for played in run_all(SelfPlay(spec.word, evaluation, depth, seed, *manner).play, batches):
                 journal.add(played)
                 on_games(journal.count)
             weights_file = journal.folder / f"after-{total}{model.suffix}"
@@ -166,7 +167,7 @@ def fit_games(spec: GameSpec, model: Model, games: Iterator[tuple[int, PlayedGam
             all_terms.append(model.terms(game))
             game.play(move)
         is_held_out = number % HELD_OUT == HELD_OUT - 1
-        backward = labels(played, seats, model.outcome_scale, trusts_search=number >= FIRST_ROUND)
+        backward = labels(played, seats, model, trusts_search=number >= FIRST_ROUND)
         for ply, label in zip(reversed(range(len(seats))), backward, strict=True):
             if (terms := all_terms[ply]) is not None and label is not None:
                 (held_out if is_held_out else fitted)[terms[0]].add(terms, label)

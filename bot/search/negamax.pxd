@@ -55,7 +55,7 @@ cdef class Negamax:
     cdef int64_t _foresee(self, int depth, int ply, int64_t beta) except? -1
     cdef inline int64_t _reply(self, int seat, int depth, int ply, int64_t alpha, int64_t beta) except? -1
     @cython.locals(
-        moves=MoveList, count=int, seat=int, index=int, move=int, forced=bint, score=int64_t, best=int64_t,
+        moves=MoveList, count=int, seat=int, index=int, move=int, needed=int, forced=bint, score=int64_t, best=int64_t,
     )
     cdef int64_t _quiesce(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
     cdef inline bint _table_decides(self, int depth, int64_t score, int64_t alpha, int64_t beta) noexcept

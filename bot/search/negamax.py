@@ -124,7 +124,7 @@ class Negamax:
             if self._pruner.is_active and picker.is_quiet and picker.taken > 1:
                 cut = self._pruner.late_reduction(depth, picker.taken, picker.rank, looks_up, beta - alpha > 1)
                 # While every move so far loses, none may be passed over, or the loss would count as proven.
-                may_prune = ply > 0 and best > -WIN and standing != -INFINITE and alpha < WIN
+                may_prune = self._pruner.futility != 0 and ply > 0 and -WIN < best < WIN and standing != -INFINITE
                 if may_prune and self._is_hopeless(picker, move, depth, cut, alpha - standing, looks_up):
                     self._guesses += 1
                     continue
@@ -171,11 +171,11 @@ class Negamax:
     def _is_hopeless(self, picker: Picker, move: int, depth: int, cut: int, deficit: int, looks_up: bool) -> bool:
         """Futility pruning: whether to pass over a quiet move, with the position's standing `deficit` below alpha."""
         pruner, left = self._pruner, depth - 1 - cut
-        if not pruner.futility:
+        if pruner.is_too_late(depth, picker.taken, looks_up) or pruner.is_futile(deficit, depth - 1):
+            picker.keep_only_threats()
+        elif not pruner.is_futile(deficit, left) and not self._game.fast_loses(move, pruner.bearable_loss(left)):
             return False
-        if pruner.is_too_late(depth, picker.taken, looks_up) or pruner.is_futile(deficit, left):
-            return not self._game.fast_forces_answer(move)
-        return self._game.fast_loses(move, pruner.bearable_loss(left)) and not self._game.fast_forces_answer(move)
+        return not self._game.fast_forces_answer(move)
 
     def _hold(self, depth: int, ply: int, beta: int, standing: int, looks_up: bool) -> int:
         """A bound, if the side to move stands so well that it need not even move. Otherwise `INFINITE`."""
@@ -245,10 +245,13 @@ class Negamax:
             return best
         seat = self._game.fast_to_move()
         self._game.fast_rank(moves, count, depth)
+        needed = 0 if forced or alpha > WIN else self._pruner.needed_gain(alpha - best)
         for index in range(count):
             move = moves.take_best(index, count)
-            if self._pruner.futility and moves.ranks[index] < NOISY_RANK and best > -WIN and forced:
+            if self._pruner.futility and forced and moves.ranks[index] < NOISY_RANK and best > -WIN:
                 break  # one way out of the threat is enough
+            if needed > 0 and self._game.fast_loses(move, -needed) and not self._game.fast_forces_answer(move):
+                continue
             self._game.fast_play(move)
             score = self._reply(seat, depth - 1, ply + 1, max(alpha, best), beta)
             self._game.fast_undo()

@@ -30,11 +30,13 @@ class Picker:
         self.taken = self._count = self._stage = self._depth = self._seat = self._table_move = 0
         self.rank = 0  # of the last move handed out: the game's, plus its merit if it is quiet
         self.is_quiet = False  # the same
+        self._has_dropped = False
 
     def start(self, depth: int, seat: int, table_move: int) -> None:
         """`table_move` is the low 16 bits of what an earlier search found best, and may be anything."""
         self._depth, self._seat, self._table_move = depth, seat, table_move
         self.taken = self._count = 0
+        self._has_dropped = False
         self._stage = TABLE_MOVE if self._is_staged else ALL_MOVES
 
     def next_move(self) -> int:
@@ -79,6 +81,17 @@ class Picker:
                 rank += TABLE_MOVE_RANK
             self.moves.items[self._count], self.moves.ranks[self._count] = move, rank
             self._count += 1
+        return 0
+
+    def keep_only_threats(self) -> int:
+        """Of the moves that are left, drop all but those that force an answer. The last one was quiet."""
+        if self._stage == NO_MORE and not self._has_dropped:
+            self._has_dropped, kept = True, self.taken
+            for index in range(self.taken, self._count):
+                if self._game.fast_forces_answer(self.moves.items[index]):
+                    self.moves.items[kept], self.moves.ranks[kept] = self.moves.items[index], self.moves.ranks[index]
+                    kept += 1
+            self._count = kept
         return 0
 
     def note_refutation(self) -> int:

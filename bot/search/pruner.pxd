@@ -24,5 +24,6 @@ cdef class Pruner:
     cdef bint is_too_late(self, int depth, int place, bint looks_up) noexcept
     cdef bint is_futile(self, int64_t deficit, int depth) noexcept
     cdef int bearable_loss(self, int depth) noexcept
+    cdef int needed_gain(self, int64_t deficit) noexcept
     @cython.locals(amount=int)
     cdef int late_reduction(self, int depth, int place, int rank, bint looks_up, bint is_principal) noexcept

@@ -61,6 +61,10 @@ class Pruner:
         """The most material that a move, followed by `depth` plies, may give away and still be searched."""
         return self.futility * (depth + 1) * (depth + 2) >> 2
 
+    def needed_gain(self, deficit: int) -> int:
+        """The material that a noisy move must win, to have a chance of making up a `deficit` from alpha."""
+        return max(deficit - 2 * self.futility, 0) if self.futility else 0
+
     def late_reduction(self, depth: int, place: int, rank: int, looks_up: bool, is_principal: bool) -> int:
         """The plies to take from a quiet move that comes at that place, counted from 1."""
         if not self.reduction or depth < 3:

@@ -5,16 +5,17 @@ from zeitnot.games.chess.attacks cimport KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTA
 from zeitnot.games.chess.codes cimport (
     BISHOP, EMPTY, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, promotion_of, source_of, target_of,
 )
+from zeitnot.games.chess.weights cimport PackedWeights
 from zeitnot.games.intrinsics cimport Ints, Words, bit, lowest_bit, mix
 from zeitnot.games.memory cimport Memory
 
 cdef int SAVED_WORDS
 cdef Memory TABLES
 cdef Words KEYS
-cdef Ints PLACEMENT, RIGHTS_LOST
+cdef Ints RIGHTS_LOST
 cdef uint64_t SIDE_KEY
 
-@cython.locals(index=int, square=int, weight=int)
+@cython.locals(index=int, square=int)
 cdef _fill_tables()
 
 
@@ -22,10 +23,13 @@ cdef _fill_tables()
 cdef class Board:
     cdef Memory _memory
     cdef Words pieces
-    cdef Ints squares
+    cdef Ints squares, placements
+    cdef PackedWeights weights
     cdef int side, castling, en_passant, quiet_plies, placement
     cdef uint64_t checkers, key
 
+    @cython.locals(square=int)
+    cdef void weigh_by(self, PackedWeights weights) noexcept
     cdef inline void put(self, int piece, int square) noexcept
     cdef inline void _remove(self, int piece, int square) noexcept
     cdef inline void begin(self, int side, int castling, int skipped, int quiet_plies) noexcept

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import cython
 
-from zeitnot.games.chess.weights import packed
-
 if not cython.compiled:
     from zeitnot.games.chess.attacks import KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, bishop_attacks, rook_attacks
     from zeitnot.games.chess.codes import (
@@ -21,6 +19,7 @@ if not cython.compiled:
         source_of,
         target_of,
     )
+    from zeitnot.games.chess.weights import PackedWeights
     from zeitnot.games.intrinsics import Words, bit, lowest_bit, mix
     from zeitnot.games.memory import Memory
 
@@ -28,7 +27,6 @@ SAVED_WORDS = 3  # what `make` saves. The first word is the key
 
 TABLES = Memory()
 KEYS = TABLES.words(14 * 64)  # by piece, then square. Row 0 is for en passant squares, and row 1 for castling rights
-PLACEMENT = TABLES.ints(14 * 64)  # a piece's material and square, as a packed weight for White
 RIGHTS_LOST = TABLES.ints(64)  # the castling rights that end with a move from or to the square
 SIDE_KEY = mix(14 * 64)
 
@@ -36,12 +34,6 @@ SIDE_KEY = mix(14 * 64)
 def _fill_tables() -> None:
     for index in range(14 * 64):
         KEYS[index] = mix(index)  # which is 0 for no en passant square
-    for index, name in enumerate(("pawn", "knight", "bishop", "rook", "queen", "king")):
-        material, squares = packed("material")[index], packed(f"{name}_squares")
-        for square in range(64):
-            weight = material + squares[4 * (square >> 3) + min(square & 7, 7 - (square & 7))]
-            PLACEMENT[64 * (PAWN + 2 * index) + square] = weight
-            PLACEMENT[64 * (PAWN + 2 * index + 1) + (square ^ 56)] = -weight
     for square, rights in ((7, 1), (0, 2), (4, 3), (63, 4), (56, 8), (60, 12)):
         RIGHTS_LOST[square] = rights
 
@@ -50,7 +42,7 @@ _fill_tables()
 
 
 class Board:
-    def __init__(self) -> None:
+    def __init__(self, weights: PackedWeights) -> None:
         self._memory = Memory()
         self.pieces = self._memory.words(14)  # a bitboard for each piece. The first two hold all of each side
         self.squares = self._memory.ints(64)
@@ -60,21 +52,27 @@ class Board:
         self.quiet_plies = 0  # since the last capture or pawn move
         self.checkers = 0
         self.key = 0
-        self.placement = 0  # the sum of `PLACEMENT` over all pieces
+        self.weigh_by(weights)
+
+    def weigh_by(self, weights: PackedWeights) -> None:
+        self.weights, self.placements = weights, weights.placements
+        self.placement = 0  # the sum of `placements` over all pieces
+        for square in range(64):
+            self.placement += self.placements[64 * self.squares[square] + square]
 
     def put(self, piece: int, square: int) -> None:
         self.squares[square] = piece
         self.pieces[piece] |= bit(square)
         self.pieces[piece & 1] |= bit(square)
         self.key ^= KEYS[64 * piece + square]
-        self.placement += PLACEMENT[64 * piece + square]
+        self.placement += self.placements[64 * piece + square]
 
     def _remove(self, piece: int, square: int) -> None:
         self.squares[square] = EMPTY
         self.pieces[piece] ^= bit(square)
         self.pieces[piece & 1] ^= bit(square)
         self.key ^= KEYS[64 * piece + square]
-        self.placement -= PLACEMENT[64 * piece + square]
+        self.placement -= self.placements[64 * piece + square]
 
     def begin(self, side: int, castling: int, skipped: int, quiet_plies: int) -> None:
         """Finish setting up, once the pieces stand. `skipped` is the square that a pawn has just passed, or 0."""

@@ -34,3 +34,18 @@ cdef inline uint64_t forward(uint64_t squares, int side) noexcept nogil:
 
 cdef inline uint64_t sideways(uint64_t squares) noexcept nogil:
     return (squares & ~FILE_A) >> 1 | (squares & ~FILE_H) << 1
+
+cdef inline uint64_t ahead_of(uint64_t squares, int side) noexcept nogil:
+    if side:
+        squares |= squares >> 8
+        squares |= squares >> 16
+        return (squares | squares >> 32) >> 8
+    squares |= squares << 8
+    squares |= squares << 16
+    return (squares | squares << 32) << 8
+
+cdef inline int rank_for(int square, int side) noexcept nogil:
+    return square >> 3 ^ 7 * side
+
+cdef inline int distance(int first, int second) noexcept nogil:
+    return max(abs((first & 7) - (second & 7)), abs((first >> 3) - (second >> 3)))

@@ -39,3 +39,24 @@ def forward(squares: int, side: int) -> int:
 def sideways(squares: int) -> int:
     """The squares one file to the left and one to the right."""
     return (squares & ~FILE_A) >> 1 | (squares & ~FILE_H) << 1
+
+
+def ahead_of(squares: int, side: int) -> int:
+    """Every square further up the same files, as that side sees it."""
+    if side:
+        squares |= squares >> 8
+        squares |= squares >> 16
+        return (squares | squares >> 32) >> 8
+    squares |= squares << 8
+    squares |= squares << 16
+    return wrap((squares | squares << 32) << 8)
+
+
+def rank_for(square: int, side: int) -> int:
+    """Counted from that side's home, which is 0."""
+    return square >> 3 ^ 7 * side
+
+
+def distance(first: int, second: int) -> int:
+    """In king moves."""
+    return max(abs((first & 7) - (second & 7)), abs((first >> 3) - (second >> 3)))

@@ -2,12 +2,11 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from zeitnot.games.chess.board cimport Board
-from zeitnot.games.chess.codes cimport BISHOP, DARK_SQUARES, FILE_A, FILE_H, KING, KNIGHT, PAWN, QUEEN, ROOK
+from zeitnot.games.chess.codes cimport BISHOP, DARK_SQUARES, FILE_A, FILE_H, KING, KNIGHT, PAWN, QUEEN, ROOK, distance
 from zeitnot.games.intrinsics cimport Words, bit, lowest_bit, popcount
 
 cdef int FULL_SCALE
 
-cdef int distance(int first, int second) noexcept
 @cython.locals(pieces=Words, minors=int)
 cdef int force_of(Board board, int side) noexcept
 @cython.locals(pieces=Words, others=uint64_t)

@@ -6,15 +6,21 @@ import cython
 
 if not cython.compiled:
     from zeitnot.games.chess.board import Board
-    from zeitnot.games.chess.codes import BISHOP, DARK_SQUARES, FILE_A, FILE_H, KING, KNIGHT, PAWN, QUEEN, ROOK
+    from zeitnot.games.chess.codes import (
+        BISHOP,
+        DARK_SQUARES,
+        FILE_A,
+        FILE_H,
+        KING,
+        KNIGHT,
+        PAWN,
+        QUEEN,
+        ROOK,
+        distance,
+    )
     from zeitnot.games.intrinsics import bit, lowest_bit, popcount
 
 FULL_SCALE = 64
-
-
-def distance(first: int, second: int) -> int:
-    """In king moves."""
-    return max(abs((first & 7) - (second & 7)), abs((first >> 3) - (second >> 3)))
 
 
 def force_of(board: Board, side: int) -> int:
@@ -46,7 +52,7 @@ def mating_score(board: Board, side: int) -> int:
     """For a side that can mate the bare king: drive it to the edge, and bring the own king up."""
     hunter, prey = board.king(side), board.king(side ^ 1)
     file, rank = prey & 7, prey >> 3
-    score = 600 + 110 * (force_of(board, side) + popcount(board.pieces[PAWN + side]))
+    score = 600 + 130 * (force_of(board, side) + popcount(board.pieces[PAWN + side]))
     score -= 8 * (abs((hunter & 7) - file) + abs((hunter >> 3) - rank))
     score += 10 * (abs(2 * file - 7) + abs(2 * rank - 7))
     if force_of(board, side) == 6 and board.pieces[KNIGHT + side]:  # only a corner of the bishop's colour will do

@@ -1,10 +1,13 @@
-"""The chess evaluation: a sum of the terms in `weights.py`, blended from middlegame to endgame as pieces go."""
+"""The chess evaluation: a sum of the terms in `terms.py`, blended from middlegame to endgame as pieces go."""
 
 from __future__ import annotations
 
+import array
+
 import cython
 
-from zeitnot.games.chess.weights import packed
+from zeitnot.games.chess.terms import STARTS, UNTRAINED
+from zeitnot.games.model import Terms
 
 if not cython.compiled:
     from zeitnot.games.chess.attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, rook_attacks
@@ -13,205 +16,303 @@ if not cython.compiled:
         BISHOP,
         DARK_SQUARES,
         FILE_A,
+        FILE_H,
         KING,
         KNIGHT,
         PAWN,
         QUEEN,
         ROOK,
+        ahead_of,
+        distance,
         forward,
+        rank_for,
         sideways,
     )
-    from zeitnot.games.chess.endgames import FULL_SCALE, can_force_mate, distance, force_of, mating_score, winning_scale
-    from zeitnot.games.intrinsics import Ints, bit, highest_bit, lowest_bit, popcount, wrap
+    from zeitnot.games.chess.endgames import FULL_SCALE, can_force_mate, force_of, mating_score, winning_scale
+    from zeitnot.games.chess.weights import KNOWN_SLOTS, material_term, square_term
+    from zeitnot.games.intrinsics import bit, highest_bit, lowest_bit, popcount, wrap
     from zeitnot.games.memory import Memory
 
-TABLES = Memory()
-
-
-def _term(name: str) -> Ints:
-    weights = packed(name)
-    table = TABLES.ints(len(weights))
-    for index, weight in enumerate(weights):
-        table[index] = weight
-    return table
-
-
-KNIGHT_MOBILITY = _term("knight_mobility")
-BISHOP_MOBILITY = _term("bishop_mobility")
-ROOK_MOBILITY = _term("rook_mobility")
-QUEEN_MOBILITY = _term("queen_mobility")
-DOUBLED_PAWN = _term("doubled_pawn")
-ISOLATED_PAWN = _term("isolated_pawn")
-BACKWARD_PAWN = _term("backward_pawn")
-CONNECTED_PAWN = _term("connected_pawn")
-PASSED_PAWN = _term("passed_pawn")
-FREE_PASSED_PAWN = _term("free_passed_pawn")
-ESCORT_DISTANCE = _term("escort_distance")
-STOPPER_DISTANCE = _term("stopper_distance")
-UNSTOPPABLE_PAWN = _term("unstoppable_pawn")
-BISHOP_PAIR = _term("bishop_pair")
-BISHOP_BEHIND_PAWN = _term("bishop_behind_pawn")
-KNIGHT_OUTPOST = _term("knight_outpost")
-ROOK_FILE = _term("rook_file")
-THREAT_BY_PAWN = _term("threat_by_pawn")
-THREAT_BY_LESSER_PIECE = _term("threat_by_lesser_piece")
-HANGING_PIECE = _term("hanging_piece")
-KING_SHELTER = _term("king_shelter")
-KING_DANGER = _term("king_danger")
-TEMPO = _term("tempo")
-MAX_DANGER = len(packed("king_danger")) - 1
-
-
-def _ahead_of(squares: int, side: int) -> int:
-    """Every square further up the same files, as that side sees it."""
-    if side:
-        squares |= squares >> 8
-        squares |= squares >> 16
-        return (squares | squares >> 32) >> 8
-    squares |= squares << 8
-    squares |= squares << 16
-    return wrap((squares | squares << 32) << 8)
-
-
-def _rank_of(square: int, side: int) -> int:
-    return square >> 3 ^ 7 * side
+KNIGHT_MOBILITY = STARTS["knight_mobility"]
+BISHOP_MOBILITY = STARTS["bishop_mobility"]
+ROOK_MOBILITY = STARTS["rook_mobility"]
+QUEEN_MOBILITY = STARTS["queen_mobility"]
+DOUBLED_PAWN = STARTS["doubled_pawn"]
+ISOLATED_PAWN = STARTS["isolated_pawn"]
+BACKWARD_PAWN = STARTS["backward_pawn"]
+GUARDED_PAWN = STARTS["guarded_pawn"]
+ABREAST_PAWN = STARTS["abreast_pawn"]
+LONE_PAWN_ON_OPEN_FILE = STARTS["lone_pawn_on_open_file"]
+PASSED_PAWN = STARTS["passed_pawn"]
+PASSED_PAWN_FILE = STARTS["passed_pawn_file"]
+BLOCKED_PASSED_PAWN = STARTS["blocked_passed_pawn"]
+FREE_PASSED_PAWN = STARTS["free_passed_pawn"]
+ESCORT_DISTANCE = STARTS["escort_distance"]
+STOPPER_DISTANCE = STARTS["stopper_distance"]
+ROOK_BEHIND_PASSED_PAWN = STARTS["rook_behind_passed_pawn"]
+UNSTOPPABLE_PAWN = STARTS["unstoppable_pawn"]
+BISHOP_PAIR = STARTS["bishop_pair"]
+BISHOP_BEHIND_PAWN = STARTS["bishop_behind_pawn"]
+OUTPOST = STARTS["outpost"]
+MINOR_BEHIND_PAWN = STARTS["minor_behind_pawn"]
+MINOR_FROM_KING = STARTS["minor_from_king"]
+PIECE_WITH_PAWN = STARTS["piece_with_pawn"]
+ROOK_FILE = STARTS["rook_file"]
+THREAT_BY_PAWN = STARTS["threat_by_pawn"]
+THREAT_BY_MINOR = STARTS["threat_by_minor"]
+THREAT_BY_ROOK = STARTS["threat_by_rook"]
+THREAT_BY_KING = STARTS["threat_by_king"]
+THREAT_BY_PAWN_PUSH = STARTS["threat_by_pawn_push"]
+HANGING_PIECE = STARTS["hanging_piece"]
+KING_SHELTER = STARTS["king_shelter"]
+PAWN_STORM = STARTS["pawn_storm"]
+SIEGE = STARTS["siege"]
+SAFE_CHECK = STARTS["safe_check"]
+WEAK_KING_SQUARE = STARTS["weak_king_square"]
+KING_DANGER = STARTS["king_danger"]
+TEMPO = STARTS["tempo"]
+TERM_COUNT = len(UNTRAINED) // 2
+FULL_PHASE = 50  # a middlegame, where 0 is an endgame
 
 
 class Evaluator:
-    """Each private method gives one side's packed sum of some terms."""
+    """Each method that takes a side gives that side's packed sum of some terms."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
         self._memory = Memory()
         self._attacks = self._memory.words(14)  # by piece, like `Board.pieces`
-        self._pressure = self._memory.ints(2)  # by side: the units of its pieces' attack on the enemy king's zone
+        self._doubly = self._memory.words(2)  # by side: the squares that two of its pieces attack
+        self._sieges = self._memory.ints(14)  # by piece: its attacks on the enemy king's zone. By side: the besiegers
+        self._tallies = self._memory.ints(TERM_COUNT)
+        self._weights = self._board.weights.terms
+        self._sign = 0  # while explaining, 1 for the side to move and -1 for the other
+        self._phase = self._scale = 0  # of the last evaluation
 
     def evaluate(self) -> int:
         """In hundredths of a pawn, for the side to move."""
+        key, known = self._board.key, self._board.weights.known
+        slot = key & (KNOWN_SLOTS - 1)
+        if (known[slot] ^ key) >> 16:
+            known[slot] = key >> 16 << 16 | self._work_out() + 0x8000
+        score = known[slot] & 0xFFFF
+        size = self._faded(abs(score - 0x8000))
+        return size if score > 0x8000 else -size
+
+    def _work_out(self) -> int:
+        """The evaluation before it fades, within 2**15 of zero."""
         board = self._board
+        us, them = board.side, board.side ^ 1
         for side in range(2):
             if board.pieces[side ^ 1] == board.pieces[KING + (side ^ 1)] and can_force_mate(board, side):
-                return mating_score(board, side) if side == board.side else -mating_score(board, side)
-            self._attacks[PAWN + side] = sideways(forward(board.pieces[PAWN + side], side))
+                self._scale = 0
+                size = mating_score(board, side)
+                return size if side == us else -size
+            pawns = forward(board.pieces[PAWN + side], side)
+            self._attacks[PAWN + side] = sideways(pawns)
             self._attacks[KING + side] = KING_ATTACKS[lowest_bit(board.pieces[KING + side])]
+            self._doubly[side] = (pawns & ~FILE_A) >> 1 & (pawns & ~FILE_H) << 1
 
-        us, them = board.side, board.side ^ 1
-        total = TEMPO[0] + (-board.placement if us else board.placement)
-        total += self._pieces(us) - self._pieces(them)  # this completes `_attacks`, which the rest need
-        total += self._pawns(us) - self._pawns(them)
-        total += self._threats(us) - self._threats(them)
-        total += self._king_safety(us) - self._king_safety(them)
+        self._weights = self._board.weights.terms
+        total = self._weigh(TEMPO, 1) + (-board.placement if us else board.placement) + self._pieces(us)
+        self._sign = -self._sign
+        total -= self._pieces(them)  # this completes the attacks, which the rest need
+        total -= self._pawns(them) + self._threats(them) + self._shelter(them) + self._assault(them)
+        self._sign = -self._sign
+        total += self._pawns(us) + self._threats(us) + self._shelter(us) + self._assault(us)
 
         endgame = (total + 0x8000) >> 16
         middlegame = total - 65536 * endgame
-        phase = min(max(force_of(board, 0) + force_of(board, 1) - 8, 0), 50)
-        blend = middlegame * phase + endgame * (50 - phase)
-        size = abs(blend) * winning_scale(board, us if blend > 0 else them) // (50 * FULL_SCALE)
+        self._phase = min(max(force_of(board, 0) + force_of(board, 1) - 8, 0), FULL_PHASE)
+        blend = middlegame * self._phase + endgame * (FULL_PHASE - self._phase)
+        self._scale = winning_scale(board, us if blend > 0 else them)
+        size = min(abs(blend) * self._scale // (FULL_PHASE * FULL_SCALE), 0x7FFF)
         return size if blend > 0 else -size
+
+    def _faded(self, size: int) -> int:
+        """A lead fades as the fifty moves run out, which urges the side that has it to make progress."""
+        return size * (256 - min(self._board.quiet_plies, 100)) >> 8
+
+    def explain(self) -> Terms | None:
+        """The evaluation as a weighted sum, or None where knowledge of the ending outweighs that."""
+        board = self._board
+        for term in range(TERM_COUNT):
+            self._tallies[term] = 0
+        self._sign = 1
+        self._work_out()
+        self._sign = 0
+        if 4 * self._scale < FULL_SCALE:
+            return None
+        for square in range(64):
+            piece = board.squares[square]
+            if piece:
+                sign = 1 if piece & 1 == board.side else -1
+                self._tallies[material_term(piece)] += sign
+                self._tallies[square_term(piece, square)] += sign
+        share = self._faded(256 * self._scale) / (256.0 * FULL_SCALE * FULL_PHASE)
+        indices, factors = array.array("i"), array.array("f")
+        for term in range(TERM_COUNT):
+            for late in range(2 if self._tallies[term] else 0):
+                phase = FULL_PHASE - self._phase if late else self._phase
+                if phase:
+                    indices.append(2 * term + late)
+                    factors.append(self._tallies[term] * phase * share)
+        return 0, indices, factors
+
+    def _weigh(self, term: int, count: int) -> int:
+        if self._sign:
+            self._tallies[term] += self._sign * count
+        return self._weights[term] * count
 
     def _pieces(self, side: int) -> int:
         pieces, enemy = self._board.pieces, side ^ 1
-        occupied, pawns = pieces[0] | pieces[1], pieces[PAWN + side]
+        occupied, pawns, king = pieces[0] | pieces[1], pieces[PAWN + side], lowest_bit(pieces[KING + side])
         safe = wrap(~(pawns | pieces[KING + side] | self._attacks[PAWN + enemy]))
-        zone = self._attacks[KING + enemy] | forward(self._attacks[KING + enemy], enemy)
-        outposts = self._attacks[PAWN + side] & ~sideways(_ahead_of(pieces[PAWN + enemy], enemy))
-        total = BISHOP_PAIR[0] if popcount(pieces[BISHOP + side]) > 1 else 0
-        besiegers = pressure = 0
-        self._attacks[side] = self._attacks[PAWN + side] | self._attacks[KING + side]
+        zone = (self._attacks[KING + enemy] | forward(self._attacks[KING + enemy], enemy)) & safe
+        outposts = self._attacks[PAWN + side] & ~sideways(ahead_of(pieces[PAWN + enemy], enemy))
+        outposts &= bit(16 if side else 24) * 0xFFFFFF  # the fourth to sixth ranks
+        sheltered = (pieces[KNIGHT + side] | pieces[BISHOP + side]) & forward(pawns | pieces[PAWN + enemy], enemy)
+        total = self._weigh(BISHOP_PAIR, popcount(pieces[BISHOP + side]) > 1)
+        total += self._weigh(MINOR_BEHIND_PAWN, popcount(sheltered))
+        total += self._weigh(OUTPOST, popcount(pieces[KNIGHT + side] & outposts))
+        total += self._weigh(OUTPOST + 1, popcount(pieces[BISHOP + side] & outposts))
+        attacked = self._attacks[PAWN + side] | self._attacks[KING + side]
+        doubly = self._doubly[side] | self._attacks[PAWN + side] & self._attacks[KING + side]
+        besiegers = 0
         for step in range(4):
             kind = KNIGHT + 2 * step
-            remaining, covered = pieces[kind + side], 0
+            remaining, covered, siege = pieces[kind + side], 0, 0
+            total += self._weigh(PIECE_WITH_PAWN + step, popcount(remaining) * (popcount(pawns) - 5))
             while remaining:
                 square = lowest_bit(remaining)
                 remaining &= remaining - 1
                 if kind == KNIGHT:
                     attacks = KNIGHT_ATTACKS[square]
-                    total += KNIGHT_MOBILITY[popcount(attacks & safe)]
-                    if outposts & bit(square) and 3 <= _rank_of(square, side) <= 5:
-                        total += KNIGHT_OUTPOST[0]
+                    total += self._weigh(KNIGHT_MOBILITY + popcount(attacks & safe), 1)
+                    total += self._weigh(MINOR_FROM_KING, distance(square, king) - 3)
                 elif kind == BISHOP:
                     attacks = bishop_attacks(square, occupied ^ pieces[QUEEN + side])
                     colour = DARK_SQUARES if DARK_SQUARES & bit(square) else ~DARK_SQUARES
-                    total += BISHOP_MOBILITY[popcount(attacks & safe)] + BISHOP_BEHIND_PAWN[0] * popcount(
-                        pawns & colour
-                    )
+                    total += self._weigh(BISHOP_MOBILITY + popcount(attacks & safe), 1)
+                    total += self._weigh(BISHOP_BEHIND_PAWN, popcount(pawns & colour))
+                    total += self._weigh(MINOR_FROM_KING + 1, distance(square, king) - 3)
                 elif kind == ROOK:
                     attacks = rook_attacks(square, occupied ^ pieces[QUEEN + side] ^ pieces[ROOK + side])
-                    total += ROOK_MOBILITY[popcount(attacks & safe)]
+                    total += self._weigh(ROOK_MOBILITY + popcount(attacks & safe), 1)
                     if not pawns & FILE_A << (square & 7):
-                        total += ROOK_FILE[0 if pieces[PAWN + enemy] & FILE_A << (square & 7) else 1]
+                        total += self._weigh(ROOK_FILE + (pieces[PAWN + enemy] & FILE_A << (square & 7) == 0), 1)
                 else:
                     attacks = rook_attacks(square, occupied) | bishop_attacks(square, occupied)
-                    total += QUEEN_MOBILITY[popcount(attacks & safe)]
+                    total += self._weigh(QUEEN_MOBILITY + popcount(attacks & safe), 1)
+                doubly |= attacked & attacks
+                attacked |= attacks
                 covered |= attacks
-                if attacks & zone & safe:
-                    besiegers += 1
-                    pressure += 2 + popcount(attacks & zone & safe)
-            self._attacks[kind + side] = covered
-            self._attacks[side] |= covered
-        self._pressure[side] = pressure if besiegers > 1 else pressure >> 1
+                besiegers += attacks & zone != 0
+                siege += popcount(attacks & zone)
+            self._attacks[kind + side], self._sieges[kind + side] = covered, siege
+        self._attacks[side], self._doubly[side], self._sieges[side] = attacked, doubly, besiegers
         return total
 
     def _pawns(self, side: int) -> int:
         pawns, rivals = self._board.pieces[PAWN + side], self._board.pieces[PAWN + (side ^ 1)]
-        ahead, behind = _ahead_of(pawns, side), _ahead_of(pawns, side ^ 1)
+        ahead, behind, barred = ahead_of(pawns, side), ahead_of(pawns, side ^ 1), ahead_of(rivals, side ^ 1)
         isolated = pawns & ~sideways(ahead | pawns | behind)
         backward = pawns & ~isolated & ~sideways(ahead | pawns) & forward(self._attacks[PAWN + (side ^ 1)], side ^ 1)
-        total = DOUBLED_PAWN[0] * popcount(pawns & behind)
-        total += ISOLATED_PAWN[0] * popcount(isolated) + BACKWARD_PAWN[0] * popcount(backward)
-        connected = pawns & (self._attacks[PAWN + side] | sideways(pawns))
-        while connected:
-            total += CONNECTED_PAWN[_rank_of(lowest_bit(connected), side)]
-            connected &= connected - 1
-        barred = _ahead_of(rivals, side ^ 1)
+        total = self._weigh(DOUBLED_PAWN, popcount(pawns & behind))
+        total += self._weigh(ISOLATED_PAWN, popcount(isolated)) + self._weigh(BACKWARD_PAWN, popcount(backward))
+        total += self._weigh(LONE_PAWN_ON_OPEN_FILE, popcount((isolated | backward) & ~barred))
+        total += self._by_rank(GUARDED_PAWN, pawns & self._attacks[PAWN + side], side)
+        total += self._by_rank(ABREAST_PAWN, pawns & sideways(pawns), side)
         passed = pawns & ~(barred | sideways(barred) | behind)
         while passed:
             total += self._passed_pawn(side, lowest_bit(passed))
             passed &= passed - 1
         return total
 
+    def _by_rank(self, term: int, squares: int, side: int) -> int:
+        total = 0
+        while squares:
+            total += self._weigh(term + rank_for(lowest_bit(squares), side), 1)
+            squares &= squares - 1
+        return total
+
     def _passed_pawn(self, side: int, square: int) -> int:
         pieces, enemy = self._board.pieces, side ^ 1
-        rank, stop = _rank_of(square, side), square - 8 if side else square + 8
-        stopper = lowest_bit(pieces[KING + enemy])
-        total = PASSED_PAWN[rank] + STOPPER_DISTANCE[rank] * min(distance(stopper, stop), 5)
-        total += ESCORT_DISTANCE[rank] * min(distance(lowest_bit(pieces[KING + side]), stop), 5)
-        if not bit(stop) & (pieces[0] | pieces[1] | self._attacks[enemy] & ~self._attacks[side]):
-            total += FREE_PASSED_PAWN[rank]
+        rank, file, stop = rank_for(square, side), square & 7, square - 8 if side else square + 8
+        stopper, occupied = lowest_bit(pieces[KING + enemy]), pieces[0] | pieces[1]
+        total = self._weigh(PASSED_PAWN + rank, 1) + self._weigh(PASSED_PAWN_FILE + min(file, 7 - file), 1)
+        total += self._weigh(STOPPER_DISTANCE + rank, min(distance(stopper, stop), 5))
+        total += self._weigh(ESCORT_DISTANCE + rank, min(distance(lowest_bit(pieces[KING + side]), stop), 5))
+        if bit(stop) & pieces[enemy]:
+            total += self._weigh(BLOCKED_PASSED_PAWN + rank, 1)
+        elif not bit(stop) & (occupied | self._attacks[enemy] & ~self._attacks[side]):
+            total += self._weigh(FREE_PASSED_PAWN + rank, 1)
+        if pieces[ROOK + side] & ahead_of(bit(square), enemy):
+            total += self._weigh(ROOK_BEHIND_PASSED_PAWN, 1)
         if pieces[enemy] == pieces[PAWN + enemy] | pieces[KING + enemy]:
-            chase = distance(stopper, (square & 7) + 56 * enemy) - (self._board.side == enemy)
-            if chase > min(7 - rank, 5) and not _ahead_of(bit(square), side) & (pieces[0] | pieces[1]):
-                total += UNSTOPPABLE_PAWN[0]
+            chase = distance(stopper, file + 56 * enemy) - (self._board.side == enemy)
+            if chase > min(7 - rank, 5) and not ahead_of(bit(square), side) & occupied:
+                total += self._weigh(UNSTOPPABLE_PAWN, 1)
         return total
 
     def _threats(self, side: int) -> int:
         pieces, attacks, enemy = self._board.pieces, self._attacks, side ^ 1
         officers = pieces[enemy] ^ pieces[PAWN + enemy] ^ pieces[KING + enemy]
-        outranked = (attacks[KNIGHT + side] | attacks[BISHOP + side]) & (pieces[ROOK + enemy] | pieces[QUEEN + enemy])
-        outranked |= attacks[ROOK + side] & pieces[QUEEN + enemy]
-        total = THREAT_BY_PAWN[0] * popcount(officers & attacks[PAWN + side])
-        total += THREAT_BY_LESSER_PIECE[0] * popcount(outranked)
-        return total + HANGING_PIECE[0] * popcount((officers | pieces[PAWN + enemy]) & attacks[side] & ~attacks[enemy])
+        minors = attacks[KNIGHT + side] | attacks[BISHOP + side]
+        total = 0
+        for step in range(5):
+            victims = pieces[PAWN + 2 * step + enemy] & attacks[side]
+            if victims:
+                loose = victims & ~attacks[PAWN + enemy] if step == 0 else victims  # a guarded pawn is no target
+                total += self._weigh(THREAT_BY_PAWN + step, popcount(victims & attacks[PAWN + side]) if step else 0)
+                total += self._weigh(THREAT_BY_MINOR + step, popcount(loose & minors))
+                total += self._weigh(THREAT_BY_ROOK + step, popcount(loose & attacks[ROOK + side]))
+        hanging = attacks[side] & ~attacks[enemy]
+        total += self._weigh(HANGING_PIECE, popcount(hanging & pieces[PAWN + enemy]))
+        total += self._weigh(HANGING_PIECE + 1, popcount(hanging & officers))
+        total += self._weigh(THREAT_BY_KING, popcount(hanging & pieces[enemy] & attacks[KING + side]))
+        pushes = forward(pieces[PAWN + side], side) & ~(pieces[0] | pieces[1] | attacks[PAWN + enemy])
+        pushes &= attacks[side] | ~attacks[enemy]
+        return total + self._weigh(THREAT_BY_PAWN_PUSH, popcount(sideways(forward(pushes, side)) & officers))
 
-    def _king_safety(self, side: int) -> int:
-        pieces, attacks, enemy = self._board.pieces, self._attacks, side ^ 1
+    def _shelter(self, side: int) -> int:
+        pieces = self._board.pieces
         king = lowest_bit(pieces[KING + side])
         home = bit(king & 56) * 255
-        cover = pieces[PAWN + side] & (home | _ahead_of(home, side))
+        front = home | ahead_of(home, side)
         middle = min(max(king & 7, 1), 6)
-        total = units = 0
+        total = 0
         for file in range(middle - 1, middle + 2):
-            shield, gap = cover & FILE_A << file, 4
-            if shield:
-                gap = min(abs(((highest_bit(shield) if side else lowest_bit(shield)) >> 3) - (king >> 3)), 3)
-            total += KING_SHELTER[gap]
-            units += gap > 2
+            row, squares = 5 * min(file, 7 - file), front & FILE_A << file
+            total += self._weigh(KING_SHELTER + row + _gap(pieces[PAWN + side] & squares, king, side), 1)
+            total += self._weigh(PAWN_STORM + row + _gap(pieces[PAWN + (side ^ 1)] & squares, king, side), 1)
+        return total
 
-        occupied = pieces[0] | pieces[1]
-        unguarded = wrap(~(attacks[side] | pieces[enemy]))
-        straight, diagonal = rook_attacks(king, occupied) & unguarded, bishop_attacks(king, occupied) & unguarded
-        units += self._pressure[enemy]
-        units += 5 * (KNIGHT_ATTACKS[king] & unguarded & attacks[KNIGHT + enemy] != 0)
-        units += 3 * (diagonal & attacks[BISHOP + enemy] != 0) + 5 * (straight & attacks[ROOK + enemy] != 0)
-        units += 4 * ((straight | diagonal) & attacks[QUEEN + enemy] != 0)
-        return total - KING_DANGER[min(units if pieces[QUEEN + enemy] else units >> 1, MAX_DANGER)]
+    def _assault(self, side: int) -> int:
+        """On the enemy king."""
+        pieces, attacks, enemy = self._board.pieces, self._attacks, side ^ 1
+        king, occupied = lowest_bit(pieces[KING + enemy]), pieces[0] | pieces[1]
+        weak = attacks[side] & ~self._doubly[enemy] & (~attacks[enemy] | attacks[KING + enemy] | attacks[QUEEN + enemy])
+        safe = ~pieces[side] & (~attacks[enemy] | weak & self._doubly[side])
+        straight, diagonal = rook_attacks(king, occupied), bishop_attacks(king, occupied)
+        holes = popcount(weak & attacks[KING + enemy])
+        total, units = self._weigh(WEAK_KING_SQUARE, holes), 2 * holes
+        pressure = 2 * self._sieges[side]
+        for step in range(4):
+            kind = KNIGHT + 2 * step
+            checks = KNIGHT_ATTACKS[king] if kind == KNIGHT else diagonal if kind == BISHOP else straight
+            pressure += self._sieges[kind + side]
+            total += self._weigh(SIEGE + step, self._sieges[kind + side])
+            if (checks | diagonal if kind == QUEEN else checks) & safe & attacks[kind + side]:
+                total += self._weigh(SAFE_CHECK + step, 1)
+                units += 3 if kind == BISHOP else 5
+        units += pressure if self._sieges[side] > 1 else pressure >> 1
+        units = min(units if pieces[QUEEN + side] else units >> 1, 50)
+        return total + self._weigh(KING_DANGER, units * units >> 5)
+
+
+def _gap(pawns: int, king: int, side: int) -> int:
+    """The ranks from the king to the nearest of these pawns in front of it, up to 3. It is 4 if there is none."""
+    if not pawns:
+        return 4
+    return min(abs(((highest_bit(pawns) if side else lowest_bit(pawns)) >> 3) - (king >> 3)), 3)

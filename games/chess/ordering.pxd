@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from zeitnot.games.chess.attacks cimport PAWN_ATTACKS
-from zeitnot.games.chess.board cimport PLACEMENT, Board
+from zeitnot.games.chess.board cimport Board
 from zeitnot.games.chess.codes cimport EMPTY, KIND, KING, PAWN, QUEEN, promotion_of, source_of, target_of
 from zeitnot.games.intrinsics cimport Ints, bit, lowest_bit
 from zeitnot.games.memory cimport Memory

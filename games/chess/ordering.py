@@ -6,7 +6,7 @@ import cython
 
 if not cython.compiled:
     from zeitnot.games.chess.attacks import PAWN_ATTACKS
-    from zeitnot.games.chess.board import PLACEMENT, Board
+    from zeitnot.games.chess.board import Board
     from zeitnot.games.chess.codes import EMPTY, KIND, KING, PAWN, QUEEN, promotion_of, source_of, target_of
     from zeitnot.games.intrinsics import bit, lowest_bit
     from zeitnot.games.memory import Memory
@@ -76,8 +76,10 @@ def rank_of(board: Board, move: int) -> int:
         return 2 * BAD_CAPTURE
     won = gain(board, move)
     if won:
-        return BAD_CAPTURE + (won >> 1) if loses_material(board, move) else GOOD_CAPTURE + 16 * won - 64 * (piece & KIND)
-    change = PLACEMENT[64 * piece + target] - PLACEMENT[64 * piece + source]
+        return (
+            BAD_CAPTURE + (won >> 1) if loses_material(board, move) else GOOD_CAPTURE + 16 * won - 64 * (piece & KIND)
+        )
+    change = board.placements[64 * piece + target] - board.placements[64 * piece + source]
     middlegame = (((-change if board.side else change) + 0x8000) & 0xFFFF) - 0x8000
     if piece & KIND != PAWN and PAWN_ATTACKS[64 * board.side + target] & board.pieces[PAWN + (board.side ^ 1)]:
         return middlegame - 256

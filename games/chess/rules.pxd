@@ -33,7 +33,6 @@ cdef class Chess(FastGame):
     cdef bint _is_drawn(self) noexcept
     @cython.locals(visits=int, ply=int)
     cdef int _visits_since(self, int first_ply) noexcept
-    @cython.locals(score=int, size=int)
     cdef int64_t fast_evaluate(self) except? -1
     cdef uint64_t fast_key(self) except? 0
     cdef str fast_text(self, int move)

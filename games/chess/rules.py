@@ -8,7 +8,10 @@ import cython
 
 from zeitnot.games import grid
 from zeitnot.games.chess.fen import SIDES, SQUARES, START, Setup, read_fen, write_fen
+from zeitnot.games.chess.model import TaperedModel
 from zeitnot.games.chess.san import read_san, write_san
+from zeitnot.games.chess.weights import ROUGH, SHIPPED, packed
+from zeitnot.games.model import Model, Terms, Weights
 from zeitnot.games.pruning import Pruning
 
 if not cython.compiled:
@@ -35,7 +38,7 @@ class Chess(FastGame):
     """Seat 0 plays White. With `draws` off, only mate and stalemate end the game."""
 
     name = "chess"
-    evaluations = ("default", "material")
+    evaluations = ("default", "material", "untrained")
     stages_moves = True
 
     def __init__(self, draws: bool = True) -> None:
@@ -115,10 +118,24 @@ class Chess(FastGame):
     def fast_evaluate(self) -> int:
         if self.evaluation == 1:
             return 100 * (self._material(self._board.side) - self._material(self._board.side ^ 1))
-        # A lead fades as the fifty moves run out, which urges the side that has it to make progress.
-        score = self._evaluator.evaluate()
-        size = abs(score) * (256 - min(self._board.quiet_plies, 100)) >> 8
-        return size if score > 0 else -size
+        return self._evaluator.evaluate()
+
+    def use_evaluation(self, name: str) -> None:
+        self.require_setup()
+        FastGame.use_evaluation(self, name)
+        self._board.weigh_by(ROUGH if name == "untrained" else SHIPPED)
+
+    def use_weights(self, weights: Weights) -> None:
+        self.require_setup()
+        self._board.weigh_by(packed(weights))
+        self.evaluation = 0
+
+    def trainable(self) -> Model:
+        return TaperedModel()
+
+    def _weighted_terms(self) -> Terms | None:
+        self.require_setup()
+        return self._evaluator.explain()
 
     def fast_key(self) -> int:
         return self._board.key
@@ -175,7 +192,7 @@ class Chess(FastGame):
         self._set_up(read_fen(position))
 
     def _set_up(self, setup: Setup) -> None:
-        board = Board()
+        board = Board(SHIPPED)
         for index, letter in enumerate(setup.board):
             if letter != "-":
                 board.put(LETTERS.index(ord(letter)), index ^ 56)

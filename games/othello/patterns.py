@@ -120,9 +120,8 @@ def terms_of(own: int, other: int, shared: array.array[int]) -> tuple[int, array
 
 class Patterns:
     def __init__(self, weights: Weights) -> None:
+        weights.require(LAYOUT, STAGES * STAGE_SIZE)
         self._view = memoryview(weights.data)
-        if weights.layout != LAYOUT or self._view.nbytes != STAGES * STAGE_SIZE:
-            raise ValueError(f"these weights are for {weights.layout!r}, and othello takes those for {LAYOUT!r}")
         self._weights = as_bytes(self._view)
 
     def evaluate(self, own: int, other: int, own_moves: int) -> int:

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from zeitnot.bot.cli.main import main
 from zeitnot.bot.lab import regression, training
-from zeitnot.bot.lab.selfplay import FORESIGHT, PlayedGame, labels
+from zeitnot.bot.lab.selfplay import PlayedGame, labels
 from zeitnot.bot.search.alphabeta import AlphaBeta
 from zeitnot.games.control import Control
 from zeitnot.games.model import Model
@@ -107,13 +107,20 @@ def test_bad_input_names_its_cause(folder, options, source, cause):
     assert cause in result.output
 
 
+class Scaled(Model):
+    size, terms, export = 2, None, None
+
+    def __init__(self, outcome_scale, lead_scale=None):
+        self.outcome_scale, self.lead_scale = outcome_scale, lead_scale
+
+
 def test_labels_follow_the_game_up_to_a_random_move():
     played = PlayedGame(["a", "b", "c", "d"], [1, -2, -3, 8], random_plies=[1], solved_from=3, outcome=-8)
     seats = [0, 1, 1, 1]  # turns need not alternate
-    blend = FORESIGHT * 8 + (1 - FORESIGHT) * -3
-    first = FORESIGHT * 2 + (1 - FORESIGHT) * 1
-    assert list(labels(played, seats, 1, trusts_search=True)) == pytest.approx([8, blend, -2, first])
-    assert list(labels(played, seats, 10, trusts_search=False)) == [80, 80, 80, -80]
+    blend = Model.foresight * 8 + (1 - Model.foresight) * -3
+    first = Model.foresight * 2 + (1 - Model.foresight) * 1
+    assert list(labels(played, seats, Scaled(1), trusts_search=True)) == pytest.approx([8, blend, -2, first])
+    assert list(labels(played, seats, Scaled(10), trusts_search=False)) == [80, 80, 80, -80]
 
 
 def test_a_stage_without_samples_learns_from_its_neighbours():

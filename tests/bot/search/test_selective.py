@@ -31,10 +31,10 @@ def test_the_pinned_node_counts():
         "connect4": nodes(endings(Connect4, 36), depth=9),
         "connect4, solver": Connect4.from_position("444444117711771177").solve(Control()).nodes,
     } == {
-        "othello": 23_249,
-        "othello, exact": 14_445,
+        "othello": 22_989,
+        "othello, exact": 13_742,
         "othello, solver": 452_172,
-        "connect4": 82_950,
+        "connect4": 83_305,
         "connect4, solver": 11_042,
     }
 

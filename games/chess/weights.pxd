@@ -1,0 +1,18 @@
+cimport cython
+
+from zeitnot.games.chess.codes cimport PAWN, rank_for
+from zeitnot.games.intrinsics cimport Ints, Words
+from zeitnot.games.memory cimport Memory
+
+cdef int KNOWN_SLOTS, MATERIAL, SQUARES
+
+@cython.locals(file=int, rank=int)
+cdef int square_term(int piece, int square) noexcept
+cdef int material_term(int piece) noexcept
+
+
+@cython.final
+cdef class PackedWeights:
+    cdef Memory _memory
+    cdef Ints terms, placements
+    cdef Words known

@@ -1,5 +1,6 @@
 """AGENT words: from `alphabeta:depth=6` or `mine.py:king=1.4` to something that searches. This runs in a worker."""
 
+import contextlib
 import inspect
 import pkgutil
 from collections.abc import Callable
@@ -7,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from zeitnot.bot.engine.chooser import Chooser
+from zeitnot.bot.engine.jobs import MAX_WORKERS
 from zeitnot.bot.search.alphabeta import AlphaBeta
 from zeitnot.bot.search.base import Search
 from zeitnot.bot.search.registry import SEARCHES, default_search
 from zeitnot.games.files import typed_path
 from zeitnot.games.game import Game
 from zeitnot.games.loader import import_file
-from zeitnot.games.words import Options, split_word, suggest, with_options
+from zeitnot.games.words import Option, Options, split_word, suggest, with_options
 
 AGENT_NAMES = ("default", *SEARCHES)
-PONDER = Options.of_defaults({"ponder": False})
+WORKER_OPTIONS = Options({"ponder": Option(bool, False), "cores": Option(int, None)})  # how a search uses workers
 # Imported on first use, so that other workers start quickly.
 OUTSIDE_ENGINES = {"uci": "zeitnot.bot.engine.outside.uci:UciEngine", "gtp": "zeitnot.bot.engine.outside.gtp:GtpEngine"}
 
@@ -24,11 +26,17 @@ OUTSIDE_ENGINES = {"uci": "zeitnot.bot.engine.outside.uci:UciEngine", "gtp": "ze
 class Agent:
     """An agent that is ready for games of one kind. A player is one seat of one game."""
 
-    def __init__(self, search: Search, ponder: bool = False) -> None:
+    def __init__(self, search: Search, ponder: bool = False, cores: int | None = None) -> None:
         if ponder and search.stops_by_itself():
             raise ValueError("ponder=on needs a search that goes by the clock, without depth= or nodes=")
+        if cores is not None and not 1 <= cores <= MAX_WORKERS:
+            raise ValueError(f"option cores must be from 1 to {MAX_WORKERS}, not {cores}")
+        if cores not in (None, 1) and search.nodes is not None:
+            raise ValueError(f"cores={cores} cannot go with nodes=, which counts the nodes of one worker")
         self.search = search
         self.ponders = ponder
+        self.cores = cores  # None: as many as are idle
+        self.has_team = False  # whether other workers can help it
 
     def search_for(self, player: str) -> Search:
         return self.search
@@ -60,16 +68,18 @@ class FileAgent(Agent):
         except TypeError:
             raise ValueError(f"{self._method} in {path} must take the arguments ({', '.join(arguments)})") from None
         search_options = Options.of_function(AlphaBeta).known if self._method == "evaluate" else {}
-        self._class_options, self._method_options, search_values, ponder = _share_options(
+        self._class_options, self._method_options, search_values, worker_values = _share_options(
             texts,
             path.name,
             Options.of_function(self._class) if self._class else Options({}),
             Options.of_function(self._function, skip=takes_self + len(arguments)),
             Options({name: option for name, option in search_options.items() if name != "eval"}),
-            PONDER if search_options else Options({}),  # nothing could make a `choose` give its worker back
+            WORKER_OPTIONS if search_options else Options({}),  # nothing could make a `choose` give its worker back
         )
         self._search = AlphaBeta(**search_values) if self._method == "evaluate" else Chooser()
-        super().__init__(self._search, **ponder)
+        if isinstance(self._search, AlphaBeta):
+            self._search.sources.append(path)
+        super().__init__(self._search, **worker_values)
         self.search_for("")  # a constructor that fails should do so before the game
         self.forget("")
 
@@ -87,11 +97,20 @@ class FileAgent(Agent):
         self._instances.pop(player, None)
 
 
-def load_agent(word: str, game: Game) -> Agent:
+def load_agent(word: str, game: Game, team_up: Callable[[Agent], bool] | None = None) -> Agent:
     """Raises ValueError for a wrong word, a broken file, or a game that the agent cannot play."""
     agent = _outside_agent(word) if is_outside_engine(word) else _own_agent(word, game)
+    agent.has_team = team_up is not None and team_up(agent)
     agent.search.prepare(game)
     return agent
+
+
+def cores_named_in(word: str) -> int:
+    """How many cores the word asks for, without loading anything. A wrong word gives 1, and fails when it is loaded."""
+    with contextlib.suppress(ValueError):
+        options = {} if is_outside_engine(word) else split_word(word, AGENT_NAMES).options
+        return max([1, *(int(text) for name, text in options.items() if name.lower() == "cores")])
+    return 1
 
 
 def is_outside_engine(word: str) -> bool:
@@ -109,8 +128,8 @@ def _own_agent(word: str, game: Game) -> Agent:
         return FileAgent(typed_path(parts.head).resolve(), parts.options)
     if parts.head in AGENT_NAMES:
         search = default_search(game) if parts.head == "default" else SEARCHES[parts.head]
-        values, ponder = _share_options(parts.options, search.name, Options.of_function(search), PONDER)
-        return Agent(search(**values), **ponder)
+        values, worker_values = _share_options(parts.options, search.name, Options.of_function(search), WORKER_OPTIONS)
+        return Agent(search(**values), **worker_values)
     hint = suggest(parts.head, AGENT_NAMES, "use a .py file, uci:COMMAND, gtp:COMMAND, or")
     raise ValueError(f"unknown agent {parts.head!r}; {hint}")
 

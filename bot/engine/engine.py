@@ -5,36 +5,31 @@ import itertools
 import logging
 import math
 import os
+import secrets
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Self
 
-from zeitnot.bot.engine.jobs import Job, Position, decode_choice
+from zeitnot.bot.engine.crew import Crew
+from zeitnot.bot.engine.jobs import MAX_WORKERS, Job, Position, Staffing, decode_choice
 from zeitnot.bot.engine.pool import START_SECONDS, Pool, Traits
 from zeitnot.bot.engine.process import Confinement, WorkerProcess
 from zeitnot.bot.engine.schedule import Task, can_resume, fair_share, urgency
 from zeitnot.bot.engine.turn import Decision, Fault, Turn, now
+from zeitnot.bot.search.team import Role, Tallied
 from zeitnot.games.build import warn_once_if_uncompiled
 from zeitnot.games.choice import Choice
 
 logger = logging.getLogger(__name__)
 
-MAX_WORKERS = 256
 DEFAULT_EXPECTED_MOVES = 25
 MAX_PONDER = 300.0  # seconds
 WRAP_UP_SECONDS = 0.002  # the worker's hard limit is this much earlier, so that its last word arrives in time
 OVERRUN_SECONDS = 0.1  # past `max_think`, for a worker that has an answer
 SILENT_OVERRUN_SECONDS = 2.0  # the same, for one that has none yet
 HOGGING_SECONDS = 0.1  # past its share and without an answer, before a spare worker takes its place
-
-
-@dataclass
-class Stretch:
-    """A task's time in one worker."""
-
-    job: int
-    task: Task
+LAST_WORD_SECONDS = 0.002  # for the helpers' final answers, once the search is over
+GIVE_WAY_SECONDS = 0.01  # for a helper to stop, before other searches are cut for the turn that needs it
 
 
 def agent_word(agent: str | os.PathLike[str]) -> str:
@@ -48,7 +43,10 @@ def usable_cores() -> int:
 
 
 class Engine:
-    """One agent on a pool of workers. Entering it warms them for `games`, or raises ValueError."""
+    """One agent on a pool of workers. Entering it warms them for `games`, or raises ValueError.
+
+    Idle workers help with the turns that are being searched. `cores` replaces the agent's option of that name.
+    """
 
     traits: Traits
 
@@ -58,6 +56,7 @@ class Engine:
         games: Sequence[str],
         workers: int = 1,
         *,
+        cores: int | None = None,
         start_seconds: float = START_SECONDS,
         log_faults: bool = True,
         confinement: Confinement | None = None,
@@ -66,6 +65,7 @@ class Engine:
             raise ValueError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
         self.agent = agent_word(agent)
         self._workers = workers
+        self._staffing = Staffing(workers, usable_cores(), cores, seed=secrets.randbits(32))
         self._log_faults = log_faults
         self._pool = Pool(
             self.agent,
@@ -77,26 +77,35 @@ class Engine:
             confinement=confinement,
         )
         self._answers: dict[Task, asyncio.Future[Decision]] = {}
-        self._running: dict[WorkerProcess, Stretch] = {}
+        self._crews: dict[Task, Crew] = {}  # of the tasks that are being searched
+        self._leaving: dict[WorkerProcess, float] = {}  # helpers that have been sent away, and when they are overdue
         self._last_worker: dict[str, WorkerProcess] = {}  # by player: it holds that game's tables and state
         self._expected_moves: dict[str, int] = {}  # by player
-        self._job_ids = itertools.count()
+        self._job_ids, self._ages = itertools.count(), itertools.count(1)
         self._timer: asyncio.Handle | None = None
 
     async def __aenter__(self) -> Self:
         warn_once_if_uncompiled()
         try:
-            self.traits = await self._pool.start(self._workers)
+            self.traits = await self._pool.start(self._staffing)
         except BaseException:
             await self._pool.close()
             raise
+        self._workers = max(self._workers, self.traits.cores)
+        if self.traits.cores_asked > (usable := self._staffing.usable_cores):
+            logger.warning(
+                "%s gets %d of the %d cores asked for, as there are no more.",
+                self.agent,
+                usable,
+                self.traits.cores_asked,
+            )
         return self
 
     async def __aexit__(self, *_: object) -> None:
         for answer in self._answers.values():
             answer.cancel()
         self._answers.clear()
-        self._running.clear()
+        self._crews.clear()
         await self._pool.close()
 
     def expected_moves(self, player: str, game: str) -> int:
@@ -122,14 +131,14 @@ class Engine:
         """If the agent ponders, let it think about the opponent's turn. Its worker stays free for any turn."""
         worker = self._last_worker.get(player)
         # One that has yet to confirm a stop starts when it has.
-        busy = worker in self._running or any(task.started is None for task in self._answers)
+        busy = self._crew_of(worker) or any(task.started is None for task in self._answers)
         if self.traits.ponders and position.view is None and worker and not busy:
-            worker.send("ponder", job=Job(next(self._job_ids), position, player, 0, hard=MAX_PONDER))
+            role = Role(next(self._ages)) if self.traits.cores > 1 else None
+            worker.send("ponder", job=Job(next(self._job_ids), position, player, 0, hard=MAX_PONDER, role=role))
 
-    def pin(self, core: int) -> None:
-        """Keep the idle workers' searches on that core from now on. Only Linux does."""
-        for worker in self._pool.idle:
-            worker.pin(core)
+    def pin(self, cores: Sequence[int]) -> None:
+        """Keep the workers' searches on those cores from now on. Only Linux does."""
+        self._pool.pin(cores)
 
     def hurry(self, player: str) -> None:
         """Answer the player's turn as soon as a search has given any answer."""
@@ -157,21 +166,28 @@ class Engine:
             self._answer(task)
 
         waiting = sorted((task for task in self._answers if task.started is None), key=urgency)
-        sharing = [stretch.task for stretch in self._running.values() if _hogging_at(stretch.task) > moment]
+        sharing = [task for task in self._crews if _hogging_at(task) > moment]
+        self._leaving = {
+            worker: due for worker, due in self._leaving.items() if due > moment and worker not in self._pool.idle
+        }
         while waiting and self._pool.idle and len(sharing) < self._workers:
             task = waiting.pop(0)
             sharing.append(task)
             self._dispatch(task, fair_share(waiting, self._workers, moment), moment)
+        if self._crews and self.traits.cores > 1:
+            self._share_out_helpers(len(waiting), moment)
 
         moments = [_answer_at(task) for task in self._answers]
         # A search that is silent past its soft limit may be hung. Its successor should be warm by the next turn.
-        for task in (stretch.task for stretch in self._running.values() if stretch.task.best is None):
+        for task in (task for task in self._crews if task.best is None):
             if (suspect_at := max(task.soft_at, task.started or 0) + HOGGING_SECONDS) > moment:
                 moments.append(suspect_at)
             else:
                 self._pool.add_spare()
         if waiting:
-            moments += self._make_room(waiting, moment)
+            moments += self._leaving.values()
+        if unserved := waiting[len(self._leaving) :]:
+            moments += self._make_room(unserved, moment)
         if (soonest := min(moments, default=math.inf)) < math.inf:
             if self._timer:
                 self._timer.cancel()
@@ -180,7 +196,7 @@ class Engine:
     def _make_room(self, waiting: list[Task], moment: float) -> list[float]:
         """Cut the least urgent searches to their share. Returns the moments at which to look again."""
         share = fair_share(waiting, self._workers, moment)
-        running = sorted((stretch.task for stretch in self._running.values()), key=urgency)
+        running = sorted(self._crews, key=urgency)
         moments = []
         for task in running[-len(waiting) :]:
             assert task.started is not None
@@ -198,25 +214,56 @@ class Engine:
                 self._pool.add_spare()
         return moments
 
+    def _share_out_helpers(self, waiting: int, moment: float) -> None:
+        """Helpers get the workers and cores that no turn needs. The smallest crew is the first to get one."""
+        crews = sorted(self._crews.values(), key=lambda crew: urgency(crew.task))
+        free = min(self._workers, self._staffing.usable_cores) - sum(len(crew.members) for crew in crews)
+        for _ in range(max(-free, waiting - len(self._leaving))):
+            largest = max(reversed(crews), key=lambda crew: len(crew.members), default=None)
+            if largest and len(largest.members) > 1:
+                helper = list(largest.members)[-1]
+                self._recall(largest, helper)
+                self._leaving[helper] = moment + GIVE_WAY_SECONDS
+        # One that holds another game's tree or state is the last to be asked.
+        idle = sorted(self._pool.idle, key=lambda worker: worker in self._last_worker.values())
+        for worker in idle[: 0 if waiting else max(0, free)]:
+            wanting = [crew for crew in crews if len(crew.members) < self.traits.cores and crew.wants_help(moment)]
+            if wanting:
+                crew = min(wanting, key=lambda crew: len(crew.members))
+                self._assign(crew, worker, crew.helper_job(next(self._job_ids), moment))
+
     def _dispatch(self, task: Task, share: float, moment: float) -> None:
         turn = task.turn
         worker = self._last_worker.get(turn.player)
         if worker not in self._pool.idle:
             worker = self._pool.idle[0]
-        self._pool.idle.remove(worker)
         self._last_worker[turn.player] = worker
         hard = min(max(task.hard_at - moment - WRAP_UP_SECONDS, 0.9 * (task.hard_at - moment)), task.think_left)
         soft = min(task.soft_at - moment, hard, share)
-        job = Job(next(self._job_ids), turn.position, turn.player, turn.seed, soft, hard, turn.nodes, turn.depth)
+        # Helpers make a search unrepeatable. So one to a depth gets them only if they were asked for.
+        is_alone = turn.nodes or turn.position.view is not None or (turn.depth and not self.traits.cores_asked)
+        role = None if is_alone or self.traits.cores == 1 else Role(next(self._ages))
+        job = Job(next(self._job_ids), turn.position, turn.player, turn.seed, soft, hard, turn.nodes, turn.depth, role)
         task.started = moment
-        self._running[worker] = Stretch(job.id, task)
+        self._crews[task] = Crew(task, job, worker, moment + hard, takes_helpers=role is not None)
+        self._assign(self._crews[task], worker, job)
+
+    def _assign(self, crew: Crew, worker: WorkerProcess, job: Job) -> None:
+        self._pool.idle.remove(worker)
+        crew.members[worker] = job.id
         worker.send("search", job=job)
 
+    def _recall(self, crew: Crew, worker: WorkerProcess) -> None:
+        turn = crew.task.turn
+        self._pool.recall(worker, crew.members.pop(worker), self._replay_hint(turn.position, turn.seed))
+
+    def _crew_of(self, worker: WorkerProcess | None) -> Crew | None:
+        return next((crew for crew in self._crews.values() if worker in crew.members), None)
+
     def _stop(self, task: Task) -> None:
-        for worker, stretch in list(self._running.items()):
-            if stretch.task is task:
-                del self._running[worker]
-                self._pool.recall(worker, stretch.job, self._replay_hint(task.turn.position, task.turn.seed))
+        if crew := self._crews.pop(task, None):
+            for worker in list(crew.members):
+                self._recall(crew, worker)
         task.pause(now())
 
     def _answer(self, task: Task) -> None:
@@ -228,22 +275,24 @@ class Engine:
             asyncio.get_running_loop().call_soon(self._report, task.turn, task.fault)
 
     def _reply(self, worker: WorkerProcess, reply: dict[str, Any]) -> None:
-        stretch = self._running.get(worker)
-        if stretch is None or stretch.job != reply["job"]:
+        crew = self._crew_of(worker)
+        if crew is None or crew.members[worker] != reply["job"]:
             return
-        task, choice = stretch.task, decode_choice(reply["choice"])
+        task, own = crew.task, decode_choice(reply["choice"])
+        choice = own and crew.note(worker, own)
         improved = choice is not None and task.offer(choice)
         if reply["kind"] == "done":
-            del self._running[worker]
-            task.searched += reply["seconds"]
+            del crew.members[worker]
+            crew.takes_helpers = False
             if reply["fault"]:
                 task.fault = Fault("error", reply["fault"])
+            if worker is crew.leader:
+                task.searched += reply["seconds"]
             if reply["expected_moves"]:
                 self._expected_moves[task.turn.player] = reply["expected_moves"] - 1 or 1
-            if task.retry_with_more_time(now(), SILENT_OVERRUN_SECONDS):
-                self._wake()
-            else:
-                self._answer(task)
+            # What a helper's alpha-beta has found reaches the leader through the table. A tree's proof does not.
+            if worker is crew.leader or not crew.members or task.fault or (isinstance(own, Tallied) and own.proven):
+                self._wind_up(crew)
             self._pool.give_back(worker)
         elif improved and choice is not None:
             if task.turn.on_progress:
@@ -251,13 +300,33 @@ class Engine:
             if task.hurried or min(task.yield_at, _answer_at(task)) <= now() or task.turn.max_think < math.inf:
                 self._wake()
 
+    def _wind_up(self, crew: Crew) -> None:
+        """The search is over. Those who are still at it have a moment to say what they have found."""
+        task = crew.task
+        crew.is_over = True
+        if crew.members and task.best is not None:
+            for worker, job in crew.members.items():
+                worker.send("stop", job=job)
+            task.closes_at = min(task.closes_at, now() + LAST_WORD_SECONDS)
+            return
+        self._stop(task)
+        if not task.retry_with_more_time(now(), SILENT_OVERRUN_SECONDS):
+            self._answer(task)
+
     def _death(self, worker: WorkerProcess) -> None:
         self._wake()
-        if stretch := self._running.pop(worker, None):
-            stretch.task.fault = Fault(
-                "crash", "\n".join([f"its process {worker.describe_exit()}", *worker.last_words])
-            )
-            self._answer(stretch.task)
+        if (crew := self._crew_of(worker)) is None:
+            return
+        del crew.members[worker]
+        task, cause = crew.task, "\n".join([f"its process {worker.describe_exit()}", *worker.last_words])
+        if not crew.members and not crew.is_over:
+            task.fault = Fault("crash", cause)
+        elif self._log_faults:
+            logger.warning("%s lost one of the workers on a move, and the others went on: %s", self.agent, cause)
+        if not crew.members:
+            self._answer(task)
+        elif worker is crew.leader:
+            task.closes_at = min(task.closes_at, task.soft_at)
 
     def _report(self, turn: Turn, fault: Fault) -> None:
         hint = self._replay_hint(turn.position, turn.seed)
@@ -273,8 +342,9 @@ def _answer_at(task: Task) -> float:
         return -math.inf
     if task.started is None:
         return task.hard_at if task.best is None else task.soft_at
-    overrun = SILENT_OVERRUN_SECONDS + task.turn.max_think if task.best is None else OVERRUN_SECONDS
-    return min(task.hard_at, task.started + task.think_left + overrun)
+    if task.best is None:
+        return min(task.hard_at, task.started + task.think_left + SILENT_OVERRUN_SECONDS + task.turn.max_think)
+    return min(task.hard_at, task.started + task.think_left + OVERRUN_SECONDS, task.closes_at)
 
 
 def _hogging_at(task: Task) -> float:

@@ -6,7 +6,10 @@ import shlex
 from dataclasses import dataclass, fields
 from typing import Any
 
+from zeitnot.bot.search.team import Branch, Role, Tallied
 from zeitnot.games.choice import Choice
+
+MAX_WORKERS = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,18 @@ class Job:
     hard: float = math.inf
     nodes: int | None = None
     depth: int | None = None
+    role: Role | None = None  # None where no other worker can join in
+
+
+@dataclass(frozen=True, slots=True)
+class Staffing:
+    """What a worker is told of its engine, to work out how many may search one move."""
+
+    workers: int = 1
+    usable_cores: int = 1
+    cores: int | None = None  # replaces the agent's option
+    commons: int | str | None = None  # the handle of the shared memory
+    seed: int = 0  # for the `random` module while files load, so that keys drawn from it are the same in every worker
 
 
 def encode(kind: str, **content: Any) -> bytes:
@@ -47,11 +62,14 @@ def encode(kind: str, **content: Any) -> bytes:
 
 
 def decode_job(content: dict[str, Any]) -> Job:
-    position = content.pop("position")
-    return Job(position=Position(moves=tuple(position.pop("moves")), **position), **content)
+    position, role = content.pop("position"), content.pop("role")
+    return Job(position=Position(moves=tuple(position.pop("moves")), **position), role=role and Role(**role), **content)
 
 
 def decode_choice(content: dict[str, Any] | None) -> Choice | None:
+    if content and "branches" in content:
+        branches = [Branch(*branch) for branch in content.pop("branches")]
+        return Tallied(branches=branches, **content)
     return Choice(**content) if content else None
 
 

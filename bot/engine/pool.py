@@ -3,10 +3,12 @@
 import asyncio
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from zeitnot.bot.engine import commons
+from zeitnot.bot.engine.jobs import Staffing
 from zeitnot.bot.engine.process import Confinement, WorkerProcess
 
 logger = logging.getLogger(__name__)
@@ -23,6 +25,8 @@ class Traits:
     expected_moves: dict[str, int]  # from the start, by GAME word
     stops_by_itself: bool
     ponders: bool
+    cores: int  # the most workers that search one move
+    cores_asked: int  # 0 if that was left open
 
 
 class Pool:
@@ -47,21 +51,23 @@ class Pool:
         self._start_seconds = start_seconds
         self._confinement = confinement
         self._folder = Path.cwd()  # where the agent's relative paths start
+        self._staffing = Staffing()
         self._workers: set[WorkerProcess] = set()
         self._starting: dict[WorkerProcess, asyncio.Future[Traits]] = {}
         self._recalled: dict[WorkerProcess, asyncio.TimerHandle] = {}
         self._hung: dict[WorkerProcess, str] = {}  # killed, with what it was doing
         self._replacements: set[asyncio.Task[None]] = set()
 
-    async def start(self, size: int) -> Traits:
-        """Returns once every worker is warm. Raises ValueError if the agent cannot be loaded."""
+    async def start(self, staffing: Staffing) -> Traits:
+        """Returns once every worker is warm. Raises ValueError if the agent cannot be loaded.
+
+        An agent that asks for more cores than there are workers gets a worker for each.
+        """
         self._is_open = True
-        results = await asyncio.gather(*(self._start_worker() for _ in range(size)), return_exceptions=True)
-        for result in results:
-            if isinstance(result, BaseException):
-                raise result
-        assert isinstance(results[0], Traits)
-        return results[0]
+        self._staffing = replace(staffing, commons=commons.create())
+        traits = (await self._start_workers(staffing.workers))[0]
+        await self._start_workers(traits.cores - staffing.workers)
+        return traits
 
     async def close(self) -> None:
         self._is_open = False
@@ -69,6 +75,8 @@ class Pool:
             worker.kill()
         for task in self._replacements:
             task.cancel()
+        handle, self._staffing = self._staffing.commons, replace(self._staffing, commons=None)
+        commons.close(handle)
         await asyncio.gather(*self._replacements, return_exceptions=True)
         await asyncio.gather(*(worker.exited.wait() for worker in self._workers))
 
@@ -77,6 +85,11 @@ class Pool:
         if not self._has_spare:
             self._has_spare = True
             self._start_in_background()
+
+    def pin(self, cores: Sequence[int]) -> None:
+        """A core for each worker if they are as many, and else all of these cores for every one."""
+        for place, worker in enumerate(self._workers):
+            worker.pin([cores[place]] if len(cores) == len(self._workers) else cores)
 
     def tell_all(self, kind: str, **content: Any) -> None:
         for worker in self._workers:
@@ -97,14 +110,22 @@ class Pool:
         self._hung[worker] = doing
         worker.kill(with_stack=True)
 
+    async def _start_workers(self, count: int) -> list[Traits]:
+        results = await asyncio.gather(*(self._start_worker() for _ in range(count)), return_exceptions=True)
+        for result in results:
+            if isinstance(result, BaseException):
+                raise result
+        return [result for result in results if isinstance(result, Traits)]
+
     async def _start_worker(self) -> Traits:
         worker = WorkerProcess(self._reply, self._exit)
         ready: asyncio.Future[Traits] = asyncio.get_running_loop().create_future()
         self._starting[worker] = ready
         try:
-            await worker.start(self._agent, self._folder, self._confinement)
+            inherited = [self._staffing.commons] if isinstance(self._staffing.commons, int) else []
+            await worker.start(self._agent, self._folder, self._confinement, inherited)
             self._workers.add(worker)
-            worker.send("prepare", games=self._games)
+            worker.send("prepare", games=self._games, staffing=self._staffing)
             await asyncio.wait([ready], timeout=self._start_seconds)
             if not ready.done():
                 raise ValueError(f"{self._agent} was still loading after {self._start_seconds:g} s")
@@ -140,7 +161,7 @@ class Pool:
                 return
             if reply["kind"] == "ready":
                 del self._starting[worker]
-                ready.set_result(Traits(reply["expected_moves"], reply["stops_by_itself"], reply["ponders"]))
+                ready.set_result(Traits(**{name: value for name, value in reply.items() if name != "kind"}))
                 self.give_back(worker)
             else:
                 ready.set_exception(ValueError(reply["reason"]))

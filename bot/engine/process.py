@@ -9,7 +9,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -58,12 +58,15 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         self._confinement: Confinement | None = None
         self._printed = 0
 
-    async def start(self, agent_word: str, folder: Path, confinement: Confinement | None = None) -> None:
+    async def start(
+        self, agent_word: str, folder: Path, confinement: Confinement | None = None, inherited: Sequence[int] = ()
+    ) -> None:
+        """`inherited` are file descriptors for it to keep."""
         self._confinement = confinement
         home = str(Path(sys.modules["zeitnot"].__path__[0]).parent)
         arguments = json.dumps([home, agent_word, [str(entry) for entry in sys.path]])
         # In a group of its own, it does not get the terminal's Ctrl-C, and its children can be killed with it.
-        group: dict[str, Any] = {"process_group": 0}
+        group: dict[str, Any] = {"process_group": 0, "pass_fds": inherited}
         if sys.platform == "win32":
             group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
         await asyncio.get_running_loop().subprocess_exec(
@@ -97,10 +100,10 @@ class WorkerProcess(asyncio.SubprocessProtocol):
             else:
                 os.killpg(self._transport.get_pid(), signal.SIGKILL)
 
-    def pin(self, core: int) -> None:
+    def pin(self, cores: Collection[int]) -> None:
         if sys.platform == "linux" and self._transport and not self.exited.is_set():
             with contextlib.suppress(OSError):
-                os.sched_setaffinity(self._transport.get_pid(), {core})
+                os.sched_setaffinity(self._transport.get_pid(), cores)
 
     def describe_exit(self) -> str:
         code = self._transport.get_returncode() if self._transport else None

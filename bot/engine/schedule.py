@@ -22,6 +22,7 @@ class Task:
     thought: float = 0.0  # seconds of earlier stretches
     searched: float = 0.0
     yield_at: float = math.inf  # when its share of the worker runs out
+    closes_at: float = math.inf  # when it is answered, now that no leader is searching it
     hurried: bool = False  # any answer will do
     fault: Fault | None = None
 
@@ -65,7 +66,7 @@ class Task:
     def pause(self, now: float) -> None:
         if self.started is not None:
             self.thought += now - self.started
-        self.started, self.yield_at = None, math.inf
+        self.started, self.yield_at, self.closes_at = None, math.inf, math.inf
 
     def decision(self, now: float) -> Decision:
         self.pause(now)

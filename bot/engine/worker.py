@@ -20,8 +20,11 @@ import traceback
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from zeitnot.bot.engine import commons
 from zeitnot.bot.engine.agents import Agent, load_agent
-from zeitnot.bot.engine.jobs import Job, decode_job, encode
+from zeitnot.bot.engine.jobs import Job, Staffing, decode_job, encode
+from zeitnot.bot.search.base import Search
+from zeitnot.bot.search.team import Team
 from zeitnot.games.adapter import searchable
 from zeitnot.games.choice import Choice
 from zeitnot.games.control import Control
@@ -46,12 +49,16 @@ class Worker:
         self._stopped_job = -1  # a stop names its job, so that an old one never cuts a new search
         self._loaded: dict[str, tuple[GameSpec, Agent]] = {}  # by GAME word, the last used last
         self._last_sent: tuple[object, float] = (None, 0.0)
+        self._staffing = Staffing()
+        self._memory_limit: int | None = None  # bytes
+        self._block: memoryview | None = None  # shared with the other workers, for every kind of game
 
     def serve(self) -> None:
         threading.Thread(target=self._read_orders, daemon=True).start()
         while True:
             order = self._pending.get()
             if order["kind"] == "prepare":
+                self._staffing = Staffing(**order["staffing"])
                 self._prepare(order["games"])
             elif order["kind"] == "search":
                 self._search(decode_job(order["job"]))
@@ -69,6 +76,8 @@ class Worker:
             if order["kind"] == "stop":
                 self._stopped_job = order["job"]
             elif order["kind"] == "limit_memory":
+                self._memory_limit = order["size"]
+                _spare_memory.append(bytes(8 << 20))
                 _limit_memory(order["size"])
             elif order["kind"] == "mute":
                 for descriptor in (1, 2):
@@ -87,23 +96,61 @@ class Worker:
     def _load(self, game_word: str) -> tuple[GameSpec, Agent]:
         loaded = self._loaded.pop(game_word, None)
         if loaded is None:
+            random.seed(self._staffing.seed)
             spec = parse_game(game_word)
             if spec.path:
                 share_file(spec.path)  # the agent may import it
-            loaded = spec, load_agent(self._agent_word, spec.create())
+            loaded = spec, load_agent(self._agent_word, spec.create(), functools.partial(self._team_up, spec))
         self._loaded[game_word] = loaded
         if len(self._loaded) > KEPT_GAME_KINDS:
             del self._loaded[next(iter(self._loaded))]
         return loaded
 
+    def _cores_for(self, agent: Agent) -> int:
+        """The most workers on one move. A search that must be repeatable has one, unless it asks for more."""
+        unasked = 1 if agent.search.stops_by_itself() else self._staffing.workers
+        return min(self._staffing.cores or agent.cores or unasked, self._staffing.usable_cores)
+
+    def _team_up(self, spec: GameSpec, agent: Agent) -> bool:
+        cores = self._cores_for(agent)
+        if cores == 1 or agent.search.nodes is not None:
+            return False
+        size = max(cores, self._staffing.workers)
+        try:
+            return agent.search.join(Team(size, spec, functools.partial(self._shared_block, size)))
+        except OSError as error:
+            print(f"The workers of {self._agent_word} cannot share a table: {error}", file=sys.stderr)  # noqa: T201
+            return False
+
+    def _shared_block(self, workers: int, size: int) -> memoryview:
+        if self._block is None:
+            if self._staffing.commons is None:
+                raise OSError("the system has no shared memory")
+            if self._memory_limit is not None:  # the system does not count shared memory against the limit
+                if size // workers >= self._memory_limit:
+                    raise ValueError(f"its table needs more than the {self._memory_limit >> 20} MB that it may use")
+                _limit_memory(self._memory_limit - size // workers)
+            self._block = commons.attach(self._staffing.commons, size)
+        return self._block
+
     def _prepare(self, game_words: list[str]) -> None:
         try:
             loaded = {word: self._load(word) for word in game_words}
+            agents = [agent for _, agent in loaded.values()]
+            cores = max((self._cores_for(agent) for agent in agents if agent.has_team), default=1)
+            asked = max((agent.cores or 0 for agent in agents), default=0)
+            if cores == 1 and self._staffing.cores is None and min(asked, self._staffing.usable_cores) > 1:
+                raise ValueError(
+                    f"{self._agent_word} cannot use several cores at {game_words[0]}. "
+                    "That takes mcts, or alphabeta on a game with key()"
+                )
             self._send(
                 "ready",
                 expected_moves={word: searchable(spec.create()).expected_moves() for word, (spec, _) in loaded.items()},
-                ponders=all(agent.ponders for _, agent in loaded.values()),
-                stops_by_itself=all(agent.search.stops_by_itself() for _, agent in loaded.values()),
+                ponders=all(agent.ponders for agent in agents),
+                stops_by_itself=all(agent.search.stops_by_itself() for agent in agents),
+                cores=cores,
+                cores_asked=self._staffing.cores or asked,
             )
         except ValueError as error:
             self._send("refused", reason=str(error))
@@ -111,12 +158,13 @@ class Worker:
             self._send("refused", reason=f"{self._agent_word} failed to start:\n{_trace(error)}")
 
     def _search(self, job: Job) -> None:
+        place = job.role.place if job.role else 0
         control = Control(
             soft=job.soft,
             hard=job.hard,
             nodes=job.nodes,
             depth=job.depth,
-            seed=job.seed,
+            seed=job.seed + (place << 32),
             interrupted=lambda: self._stopped_job == job.id,
             listener=functools.partial(self._publish, job.id),
         )
@@ -128,7 +176,7 @@ class Worker:
             game = _set_up(spec, job)
             expected_moves = searchable(game).expected_moves()
             set_up = control.elapsed()
-            choice = agent.search_for(job.player).search(game, control)
+            choice = _search_for(agent, job).search(game, control) if agent.has_team or not place else None
         except BaseException as error:  # noqa: BLE001 (a user's code may raise anything)
             choice, fault = control.best, _trace(error)
         seconds = control.elapsed() - set_up
@@ -141,13 +189,19 @@ class Worker:
         control = Control(hard=job.hard, seed=job.seed, interrupted=lambda: not self._pending.empty())
         with contextlib.suppress(Exception, SystemExit):  # a fault that matters shows again on our own turn
             spec, agent = self._load(job.position.game)
-            agent.search_for(job.player).search(_set_up(spec, job), control)
+            _search_for(agent, job).search(_set_up(spec, job), control)
 
     def _publish(self, job_id: int, choice: Choice) -> None:
         news, now = (choice.move, choice.depth), time.perf_counter()
         if news != self._last_sent[0] or now - self._last_sent[1] >= REPEAT_SECONDS:
             self._last_sent = news, now
             self._send("better", job=job_id, choice=choice)
+
+
+def _search_for(agent: Agent, job: Job) -> Search:
+    search = agent.search_for(job.player)
+    search.role = job.role if agent.has_team else None
+    return search
 
 
 def _set_up(spec: GameSpec, job: Job) -> Game:
@@ -173,7 +227,6 @@ def _limit_memory(size: int) -> None:
     if sys.platform == "linux":
         import resource
 
-        _spare_memory.append(bytes(8 << 20))
         inherited = resource.getrlimit(resource.RLIMIT_DATA)[1]
         size = size if inherited == resource.RLIM_INFINITY else min(size, inherited)
         resource.setrlimit(resource.RLIMIT_DATA, (size, size))

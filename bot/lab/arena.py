@@ -1,7 +1,6 @@
 """Plays games on this machine, several at once. Every agent in a game has a process to itself."""
 
 import asyncio
-import itertools
 import logging
 import os
 import random
@@ -9,7 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, contextmanager
 from typing import Protocol, Self
 
-from zeitnot.bot.engine.engine import MAX_WORKERS, Engine, usable_cores
+from zeitnot.bot.engine.agents import cores_named_in
+from zeitnot.bot.engine.engine import Engine, usable_cores
+from zeitnot.bot.engine.jobs import MAX_WORKERS
 from zeitnot.bot.engine.process import FLOOD_BYTES, Confinement
 from zeitnot.bot.lab.duel import Entrant, play_out
 from zeitnot.bot.lab.fixture import Conduct, Fixture, Mishap, Played, Rules
@@ -38,15 +39,16 @@ class Venue(Protocol):
 
 
 class Arena(AbstractAsyncContextManager["Arena"]):
-    def __init__(self, rules: Rules, lanes: int) -> None:
+    def __init__(self, rules: Rules, lanes: int, lane_cores: int = 1) -> None:
         self.lanes = lanes
+        self._lane_cores = lane_cores
         self._rules = rules
         self._spec = parse_game(rules.game)
         self._control = None if rules.time is None else TimeControl.parse(rules.time)
         self._resting: list[Entrant] = []  # the longest idle first
         self._started: set[Engine] = set()
         cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
-        self._free_cores = cores if 1 < lanes == len(cores) else []
+        self._free_cores = cores if 1 < lanes * lane_cores == len(cores) else []
 
     async def __aenter__(self) -> Self:
         return self
@@ -75,7 +77,7 @@ class Arena(AbstractAsyncContextManager["Arena"]):
         match = Match(
             str(fixture.number), self._spec, self._control, fixture.agents, rng=dice, start=start, moves=moves
         )
-        with self._own_core(entrants):
+        with self._own_cores(entrants):
             conducts = await play_out(match, entrants, seeds, self._rules.on_fault)
         for entrant, conduct in zip(entrants, conducts, strict=True):
             if conduct.faults:  # its process may be hung, dead or bloated, and the next game is not to pay for that
@@ -98,12 +100,12 @@ class Arena(AbstractAsyncContextManager["Arena"]):
         )
 
     @contextmanager
-    def _own_core(self, entrants: list[Entrant]) -> Iterator[None]:
-        """Where there is a game for every core. The system would else wake several games' agents on one of them."""
-        taken = self._free_cores[:1]
-        del self._free_cores[:1]
-        for core, entrant in itertools.product(taken, entrants):
-            entrant.engine.pin(core)
+    def _own_cores(self, entrants: list[Entrant]) -> Iterator[None]:
+        """Where the games need every core. The system would else wake several workers on one of them."""
+        taken = self._free_cores[: self._lane_cores]
+        del self._free_cores[: self._lane_cores]
+        for entrant in entrants if taken else ():
+            entrant.engine.pin(taken)
         try:
             yield
         finally:
@@ -147,22 +149,27 @@ def walkover(fixture: Fixture, causes: list[str | None], max_payoff: float) -> P
     )
 
 
-def count_lanes(workers: int | None) -> int:
-    """One game a core, unless more are asked for."""
+def count_lane_cores(agents: Iterable[str]) -> int:
+    """The cores that one game needs. Its agents take turns on them."""
+    return min(max(map(cores_named_in, agents), default=1), usable_cores())
+
+
+def count_lanes(workers: int | None, lane_cores: int) -> int:
+    """As many games as have cores of their own, unless more are asked for."""
     cores = usable_cores()
     if workers is not None and not 1 <= workers <= MAX_WORKERS:
         raise ValueError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
-    if workers and workers > cores:
+    if workers and workers * lane_cores > cores:
         logger.warning(
             "The cores are oversubscribed: %d games at once on %d. An agent that thinks by the clock will be weaker.",
             *(workers, cores),
         )
-    return workers or cores
+    return workers or cores // lane_cores
 
 
-def warn_if_busy(rules: Rules, lanes: int) -> None:
+def warn_if_busy(rules: Rules, needed: int) -> None:
     load, cores = os.getloadavg()[0] if hasattr(os, "getloadavg") else 0.0, os.cpu_count() or 1
-    if rules.time is not None and lanes <= cores < load + lanes - 1.5:
+    if rules.time is not None and needed <= cores < load + needed - 1.5:
         logger.warning("The cores may be oversubscribed: other programs have lately kept %.1f of %d busy.", load, cores)
 
 

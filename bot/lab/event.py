@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager
 
 from zeitnot.bot.engine.jobs import Position
-from zeitnot.bot.lab.arena import Arena, Venue, count_lanes, warn_if_busy
+from zeitnot.bot.lab.arena import Arena, Venue, count_lane_cores, count_lanes, warn_if_busy
 from zeitnot.bot.lab.fixture import Fixture, Mishap, OnFault, Played, Rules
 from zeitnot.bot.lab.openings import Opening
 from zeitnot.games.game import has_hidden_information
@@ -40,9 +40,10 @@ def open_venue(
         from zeitnot.bot.lab.cluster import open_cluster
 
         return open_cluster(cluster, rules, agents, workers)
-    lanes = count_lanes(workers)
-    warn_if_busy(rules, lanes)
-    return Arena(rules, lanes)
+    lane_cores = count_lane_cores(agents)
+    lanes = count_lanes(workers, lane_cores)
+    warn_if_busy(rules, lanes * lane_cores)
+    return Arena(rules, lanes, lane_cores)
 
 
 async def audition_all(venue: Venue, agents: Sequence[str]) -> list[str | None]:

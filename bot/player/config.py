@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field
 
-from zeitnot.bot.engine.engine import MAX_WORKERS
+from zeitnot.bot.engine.jobs import MAX_WORKERS
 from zeitnot.bot.ladders.base import LadderSettings
 from zeitnot.bot.ladders.policy import Policy
 from zeitnot.bot.ladders.table import LADDERS, LadderKind, ladder_kind

@@ -36,6 +36,6 @@ class SlowLane:
 
     async def _start(self) -> None:
         try:
-            self._engine = await self._stack.enter_async_context(Engine(self._engine.agent, self._games))
+            self._engine = await self._stack.enter_async_context(Engine(self._engine.agent, self._games, cores=1))
         except (ValueError, OSError) as error:
             logger.error("Slow games will share the other games' workers, as theirs did not start: %s", error)

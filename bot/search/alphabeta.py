@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from zeitnot.bot.search.base import EvaluatingSearch
 from zeitnot.bot.search.judge import Judge
+from zeitnot.bot.search.move_codes import MoveCodes
 from zeitnot.bot.search.negamax import MAX_DEPTH, Negamax
 from zeitnot.bot.search.pace import Pace
 from zeitnot.bot.search.scores import is_final, outcome_of, proven_by
-from zeitnot.bot.search.table import ENTRY_BYTES, Table
-from zeitnot.games.adapter import has_key
+from zeitnot.bot.search.table import ENTRY_BYTES, Table, shared_bytes
+from zeitnot.bot.search.team import Team
+from zeitnot.games.adapter import Adapter, has_key
 from zeitnot.games.choice import Choice
 from zeitnot.games.control import Control
 from zeitnot.games.fast import FastGame
@@ -39,9 +41,18 @@ class AlphaBeta(EvaluatingSearch):
         self._entries = (memory << 20) // ENTRY_BYTES
         self._kept_table: Table | None = None
 
+    def join(self, team: Team) -> bool:
+        """The workers pool their memory in one table, which is all that they share."""
+        if not has_key(team.game.create()) or (salt := team.salt(self.sources)) is None:
+            return False
+        entries = team.size * self._entries
+        self._kept_table = Table(entries, team.block(shared_bytes(entries)), salt)
+        self._kept_table.warm()
+        return True
+
     def prepare(self, game: Game) -> None:
         super().prepare(game)
-        if has_key(game) and not self.stops_by_itself():
+        if has_key(game) and not self.stops_by_itself() and self._kept_table is None:
             self._kept_table = Table(self._entries)
             self._kept_table.warm()
 
@@ -54,11 +65,14 @@ class AlphaBeta(EvaluatingSearch):
             judge.fast.foresee_draws(False)
 
     def _deepen(self, game: Game, judge: Judge, control: Control) -> None:
-        negamax = Negamax(judge, self._table_for(control) if has_key(game) else None, control, self._selective)
+        table = self._table_for(judge.fast, control) if has_key(game) else None
+        negamax = Negamax(judge, table, control, self._selective)
         if self._selective:
             negamax.on_better_move = functools.partial(_switch_move, control)
         pace = Pace(negamax.pruning.error)
-        solver_depth = judge.fast.solver_depth() if self._selective and control.depth_limit is None else None
+        # A solver has a table of its own. A helper deepens meanwhile, which pays if the solver runs out of time.
+        may_solve = self._selective and control.depth_limit is None and not (self.role and self.role.place)
+        solver_depth = judge.fast.solver_depth() if may_solve else None
         for depth in range(1, min(control.depth_limit or MAX_DEPTH, MAX_DEPTH) + 1):
             if solver_depth is not None and depth > max(1, solver_depth * negamax.pruning.depth_gain):
                 _solve(judge.fast, control)
@@ -73,14 +87,15 @@ class AlphaBeta(EvaluatingSearch):
             if not control.has_time_for_more(pace.stretch()):
                 return
 
-    def _table_for(self, control: Control) -> Table:
+    def _table_for(self, game: FastGame, control: Control) -> Table:
         """The table from earlier moves. A search that must be repeatable gets an empty one, of the size it needs."""
-        if control.is_repeatable():
+        if control.is_repeatable() and self.role is None:
             expected_nodes = min(control.node_limit or self._entries, 4 ** min(control.depth_limit or 20, 20))
             return Table(min(self._entries, 256 + 2 * expected_nodes))
-        self._kept_table = self._kept_table or Table(self._entries)
-        self._kept_table.begin_search()
-        return self._kept_table
+        table = self._kept_table = self._kept_table or Table(self._entries)
+        codes = MoveCodes(game) if table.is_shared and isinstance(game, Adapter) else None
+        table.begin_search(self.role.age if self.role else None, codes)
+        return table
 
 
 def _switch_move(control: Control, move: str) -> None:

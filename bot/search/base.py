@@ -4,9 +4,11 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 from zeitnot.bot.search.judge import Judge
+from zeitnot.bot.search.team import Role, Team
 from zeitnot.games.adapter import keeps_built_in_rules
 from zeitnot.games.choice import Choice
 from zeitnot.games.control import Control, SearchStopped
@@ -22,6 +24,7 @@ class Search(ABC):
     """Chooses moves. Its options are the keywords of `__init__`. One instance serves many games of one kind."""
 
     name: ClassVar[str]
+    role: Role | None = None  # in the next search, if other workers may take part in it
 
     def __init__(self, nodes: int | None = None, depth: int | None = None) -> None:
         for option, limit in (("nodes", nodes), ("depth", depth)):
@@ -29,6 +32,10 @@ class Search(ABC):
                 raise ValueError(f"option {option} of {self.name} must be a positive number, not {limit}")
         self.nodes = nodes
         self.depth = depth
+
+    def join(self, team: Team) -> bool:
+        """Get ready to search moves together with other workers, before `prepare`. False if it cannot."""
+        return False
 
     def prepare(self, game: Game) -> None:  # noqa: B027 (doing nothing is the default)
         """Get ready for games of this kind, off the clock. Raises ValueError, with the reason, to refuse them."""
@@ -59,8 +66,10 @@ class EvaluatingSearch(Search):
         self._evaluation = word.head
         self.evaluate: Callable[[Any], float] | None = None  # a user's function, which wins over the name
         self._weights = read_weights(typed_path(eval)) if has_weights else None
+        self.sources: list[Path] = [typed_path(eval)] if has_weights else []  # the files that its scores depend on
         if word.is_file:
             path = typed_path(word.head).resolve()
+            self.sources.append(path)
             function = getattr(import_file(path), "evaluate", None)
             if not callable(function):
                 raise ValueError(f"{path} has no function evaluate(game)")

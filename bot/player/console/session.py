@@ -60,20 +60,21 @@ def say(line: str) -> None:
 
 
 class Thinker:
-    """An agent on one worker, for one game after another."""
+    """An agent on its own workers, for one game after another."""
 
     def __init__(self, game: str, seed: int | None) -> None:
         self.totals = Totals(moves=0, fallback_moves=0)
+        self.cores: int | None = None  # replaces the agent's option
         self._game = game
         self._seeds = random.Random(secrets.randbits(32) if seed is None else seed)
         self._stack = contextlib.AsyncExitStack()
 
-    async def use(self, agent: str) -> None:
+    async def use(self, agent: str, cores: int | None = None) -> None:
         """Raises ValueError for a bad agent, and then keeps the present one."""
         stack = contextlib.AsyncExitStack()
-        self.engine = await stack.enter_async_context(Engine(agent, [self._game]))
+        self.engine = await stack.enter_async_context(Engine(agent, [self._game], cores=cores))
         await self.aclose()
-        self._stack = stack
+        self._stack, self.cores = stack, cores
 
     async def aclose(self) -> None:
         await self._stack.aclose()

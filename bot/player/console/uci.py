@@ -8,7 +8,7 @@ import math
 from dataclasses import replace
 
 from zeitnot.bot.engine.budget import Budget, budget
-from zeitnot.bot.engine.jobs import Position
+from zeitnot.bot.engine.jobs import MAX_WORKERS, Position
 from zeitnot.bot.engine.lag import Lag
 from zeitnot.bot.engine.turn import Decision, Turn, now
 from zeitnot.bot.player.console.session import Line, Thinker, Totals, read_lines, say
@@ -23,6 +23,7 @@ GAME = "chess:draws=off"  # the other end decides when a game is over
 COMMANDS = {"uci", "isready", "setoption", "ucinewgame", "position", "go", "stop", "ponderhit", "quit", "debug"}
 OVERHEAD = Option("Move Overhead", "spin", "10", 0, 10_000)  # milliseconds
 PONDER = Option("Ponder", "check", "false")  # it only tells the other end that `go ponder` works
+THREADS = Option("Threads", "spin", "1", 1, MAX_WORKERS)
 MAX_CP = 30_000
 REPORT_SECONDS = 0.25  # between reports of one move at one depth
 
@@ -70,7 +71,9 @@ class UciSession:
     async def _obey(self, command: str, words: list[str], line: Line) -> None:
         if command == "uci":
             say(f"id name zeitnot {importlib.metadata.version('zeitnot')}\nid author the zeitnot project")
-            for option in (Option("Agent", "string", self._thinker.engine.agent), OVERHEAD, PONDER):
+            engine = self._thinker.engine
+            threads = replace(THREADS, default=str(engine.traits.cores))
+            for option in (Option("Agent", "string", engine.agent), OVERHEAD, PONDER, threads):
                 say(str(option))
             say("uciok")
         elif command == "isready":
@@ -97,7 +100,11 @@ class UciSession:
         if name.lower() == "agent":
             if value != self._thinker.engine.agent:
                 await self.finish_search()
-                await self._thinker.use(value)
+                await self._thinker.use(value, self._thinker.cores)
+        elif name.lower() == THREADS.name.lower():
+            if (cores := int(THREADS.checked(value))) not in (self._thinker.cores, self._thinker.engine.traits.cores):
+                await self.finish_search()
+                await self._thinker.use(self._thinker.engine.agent, cores)
         elif name.lower() == OVERHEAD.name.lower():
             self._overhead = int(OVERHEAD.checked(value)) / 1000
         elif name.lower() != PONDER.name.lower():

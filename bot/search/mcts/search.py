@@ -1,12 +1,16 @@
 """`mcts`: its options, its use of time, and its answers."""
 
+import functools
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 from zeitnot.bot.search.alphabeta import MAX_MEMORY_MB
 from zeitnot.bot.search.base import Search
 from zeitnot.bot.search.mcts.simulation import Simulator
+from zeitnot.bot.search.mcts.tally import tally
 from zeitnot.bot.search.mcts.tree import Tree
+from zeitnot.bot.search.team import Tallied, Team
 from zeitnot.games.adapter import has_key, searchable
 from zeitnot.games.choice import Choice, verdict
 from zeitnot.games.control import Control
@@ -49,6 +53,10 @@ class MonteCarlo(Search):
         self.tree: Tree | None = None  # of the last search
         self._tree_traits = (False, False)
 
+    def join(self, team: Team) -> bool:
+        """Each worker grows a tree of its own, and only their roots are merged."""
+        return True
+
     def prepare(self, game: Game) -> None:
         if has_hidden_information(game):
             raise ValueError(f"{self.name} cannot play {game.name}, which has hidden information; use ismcts")
@@ -63,14 +71,15 @@ class MonteCarlo(Search):
         tree.move_root(game, control, not control.is_repeatable())
         c = self.c if self.c is not None else RAVE_C if rave else UCB1_C
         simulator = Simulator(tree, control, c, self._informed, game.max_payoff)
+        answer = functools.partial(_tallied_answer if self.role else _answer, simulator, tree, game, control)
         simulator.simulate(1)
-        control.publish(_answer(simulator, tree, game, control))
+        control.publish(answer())
         if self._informed and (sensible := tree.game.sensible_moves(control)):
             simulator.restrict(sensible)
         try:
-            _deliberate(simulator, tree, game, control)
+            _deliberate(simulator, tree, control, answer)
         finally:
-            control.publish(_answer(simulator, tree, game, control))
+            control.publish(answer())
 
 
 def check_max_payoff(game: Game) -> None:
@@ -78,7 +87,7 @@ def check_max_payoff(game: Game) -> None:
         raise ValueError(f"max_payoff of {game.name} must be a positive number, not {game.max_payoff!r}")
 
 
-def _deliberate(simulator: Simulator, tree: Tree, game: Game, control: Control) -> None:
+def _deliberate(simulator: Simulator, tree: Tree, control: Control, answer: Callable[[], Choice]) -> None:
     """Simulate in batches. Between them, publish and decide whether to go on."""
     batch, reported = 1, 0.0
     while not simulator.is_finished():
@@ -88,7 +97,7 @@ def _deliberate(simulator: Simulator, tree: Tree, game: Game, control: Control) 
         if _has_thought_enough(tree, control, now):
             return
         if control.best is None or line[0] != control.best.move or now >= min(2 * reported, reported + REPORT_SECONDS):
-            control.publish(_answer(simulator, tree, game, control))
+            control.publish(answer())
             reported = now
         if now - started < min(BATCH_SECONDS, control.soft / 40):
             batch *= 2
@@ -115,4 +124,11 @@ def _answer(simulator: Simulator, tree: Tree, game: Game, control: Control) -> C
     choice = Choice(line[0], payoff, simulator.deepest, control.nodes, line)
     return (
         replace(choice, proven=verdict(payoff), distance=tree.distance() if payoff else None) if is_certain else choice
+    )
+
+
+def _tallied_answer(simulator: Simulator, tree: Tree, game: Game, control: Control) -> Choice:
+    own = _answer(simulator, tree, game, control)
+    return Tallied(
+        *(own.move, own.score, own.depth, own.nodes, own.pv, own.proven, own.distance), tally(tree), game.max_payoff
     )

@@ -1,0 +1,60 @@
+"""One answer from those of several workers that searched the same position."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from zeitnot.bot.search.team import Branch, Tallied
+from zeitnot.games.choice import Choice
+
+
+def merge(answers: Sequence[Choice]) -> Choice:
+    """A proof wins. Without one, trees add up their visits, and of other answers the deepest is taken.
+
+    Among equals the first wins, and only the moves of the first tree can be chosen: it may have ruled others out.
+    """
+    trees = [answer for answer in answers if isinstance(answer, Tallied)]
+    best = max((answer for answer in answers if not isinstance(answer, Tallied)), key=_reach, default=None)
+    if best is None or (trees and not best.proven):
+        proofs = [tree for tree in trees if tree.proven]
+        best = min(proofs, key=_delay) if proofs else _add_up(trees) if len(trees) > 1 else trees[0]
+    return Choice(best.move, best.score, best.depth, best.nodes, best.pv, best.proven, best.distance)
+
+
+def _reach(answer: Choice) -> tuple[bool, bool, int]:
+    """A solver gives no distance. It knows the margin, and a selective search may have missed a win or a defence."""
+    return answer.proven is not None and answer.distance is None, answer.proven == "win", answer.depth or 0
+
+
+def _delay(proof: Choice) -> int:
+    """Lowest for the quickest win and the slowest loss."""
+    return (proof.distance or 0) * (-1 if proof.proven == "loss" else 1)
+
+
+def _add_up(trees: list[Tallied]) -> Choice:
+    """By the rule of a single tree: the most visited open move, unless one with an exact value is as good."""
+    totals = {branch.move: branch for branch in trees[0].branches}
+    for tree in trees[1:]:
+        for branch in tree.branches:
+            if branch.move in totals:
+                totals[branch.move] = _sum(totals[branch.move], branch)
+    favourite = trees[0].move  # it breaks ties, as that tree knows its priors and the length of its proofs
+    best = max(
+        (branch for branch in totals.values() if not branch.is_exact),
+        key=lambda branch: (branch.visits, branch.value, branch.move == favourite),
+        default=None,
+    )
+    exact = [branch for branch in totals.values() if branch.is_exact]
+    surest = max(exact, key=lambda branch: (branch.value, branch.move == favourite), default=None)
+    if best is None or (surest is not None and surest.value > 0 and surest.value >= best.value):
+        best = surest
+    assert best is not None
+    model = next((tree for tree in trees if tree.move == best.move), replace(trees[0], move=best.move, pv=[best.move]))
+    depth = max(tree.depth or 0 for tree in trees)
+    return replace(model, score=(2 * best.value - 1) * model.max_payoff, depth=depth)
+
+
+def _sum(one: Branch, other: Branch) -> Branch:
+    visits = one.visits + other.visits
+    if one.is_exact or other.is_exact or not visits:
+        return (other if other.is_exact else one)._replace(visits=visits)
+    return Branch(one.move, visits, (one.visits * one.value + other.visits * other.value) / visits, False)

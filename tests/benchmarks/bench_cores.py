@@ -1,0 +1,109 @@
+"""What a second worker on one move is worth. Every figure is by the wall clock, and needs two idle cores."""
+
+import asyncio
+import math
+import statistics
+
+import zeitnot
+from tests.benchmarks.harness import LeftOutError, benchmark
+from tests.games.playing import position_at
+from zeitnot.bot.engine.engine import Engine, usable_cores
+from zeitnot.bot.engine.jobs import Position
+from zeitnot.bot.engine.turn import Turn, now
+from zeitnot.bot.search.alphabeta import AlphaBeta
+from zeitnot.games.control import Control
+from zeitnot.games.spec import parse_game
+
+
+def need_two_cores():
+    if usable_cores() < 2:
+        raise LeftOutError("needs two cores")
+
+
+def middle_games(word, count, plies):
+    """Four random plies, and then those of a short search."""
+    for seed in range(count):
+        game = position_at(word, 4, seed=seed)
+        while len(game.history()) < plies and game.result() is None:
+            game.play(AlphaBeta(nodes=3000).search(game.copy(), Control()).move)
+        if len(game.legal_moves()) > 1:
+            yield Position(parse_game(word).word, None, tuple(game.history())), game.legal_moves()
+
+
+async def gains(agent, word, questions, measure):
+    """For each question, the measure with one worker and with two. They take turns at going first."""
+    async with Engine(agent, [word]) as one, Engine(agent, [word], workers=2) as two:
+        pairs = []
+        for number, question in enumerate(questions):
+            found = {engine: await measure(engine, *question) for engine in ((one, two), (two, one))[number % 2]}
+            if None not in found.values():
+                pairs.append((found[one], found[two]))
+        return pairs
+
+
+def describe(ratios):
+    logs = [math.log(ratio) for ratio in ratios]
+    mean, error = statistics.mean(logs), 1.96 * statistics.stdev(logs) / math.sqrt(len(logs))
+    low, middle, high = (math.exp(mean + sign * error) for sign in (-1, 0, 1))
+    return f"{middle:.2f} times, from {low:.2f} to {high:.2f} (geometric mean of {len(logs)})"
+
+
+def time_to_depth(word, depth, questions):
+    """The search is that of a game: no depth is set, and the table is warm and kept."""
+
+    async def seconds(engine, position, legal):
+        def watch(choice):
+            if choice.depth >= depth:
+                engine.hurry("")
+
+        started = now()
+        choice = (await engine.decide(Turn(position, legal, on_progress=watch))).choice
+        spent = now() - started
+        await asyncio.sleep(0.005)  # for the workers to stop
+        return None if choice.proven else spent
+
+    pairs = asyncio.run(gains("alphabeta", word, questions, seconds))
+    one, two = map(sum, zip(*pairs, strict=True))
+    print(
+        f"{word}, depth {depth}: {one:.1f} s with one worker and {two:.1f} s with two, which is {one / two:.2f} times"
+    )
+    print(f"  by position, {describe([first / second for first, second in pairs])}", flush=True)
+
+
+@benchmark
+def cores_depth(bench):
+    need_two_cores()
+    time_to_depth("othello", 16, middle_games("othello", 60, 20))
+    time_to_depth("chess", 12, middle_games("chess", 60, 20))
+
+
+@benchmark
+def cores_simulations(bench):
+    need_two_cores()
+
+    async def simulations(engine, position, legal):
+        started = now()
+        choice = (await engine.decide(Turn(position, legal, max_think=0.1))).choice
+        return None if choice.proven else choice.nodes / (now() - started)
+
+    for word in ("othello", "go:size=9"):
+        games = [position_at(word, 10, seed=seed) for seed in range(30)]
+        questions = [(Position(word, None, tuple(game.history())), game.legal_moves()) for game in games]
+        pairs = asyncio.run(gains("mcts", word, questions, simulations))
+        one, two = map(statistics.mean, zip(*pairs, strict=True))
+        print(f"{word}, 0.1 s a move: {one:,.0f} simulations a second with one worker and {two:,.0f} with two")
+        print(f"  {describe([second / first for first, second in pairs])}", flush=True)
+
+
+@benchmark
+def cores_strength(bench):
+    need_two_cores()
+    openings = bench.file("xot_small.txt")
+    result = zeitnot.match(
+        "default:cores=2", "default", "othello", time="0.02/move", openings=openings, sprt=(0, 40), seed=1
+    )
+    print(f"Two workers against one: +{result.wins} ={result.draws} -{result.losses}; accepted {result.sprt}")
+    print(f"{result.elo:+.0f} Elo, from {result.elo_low:+.0f} to {result.elo_high:+.0f}")
+    for name, side in (("two workers", result), ("one worker", result.opponent)):
+        faults = ("time_losses", "illegal_moves", "crashes", "late_moves", "fallback_moves")
+        print(f"  {name}: " + ", ".join(f"{side[fault]} {fault.replace('_', ' ')}" for fault in faults))

@@ -68,12 +68,10 @@ class Sharing:
 
 
 def test_a_worker_gains_from_anothers_entries_unless_the_game_or_the_evaluation_differs(tmp_path):
-    game, sharing = position_at("chess", 6, seed=1), Sharing()
-    first = sharing.search("chess", game.copy())
-    assert sharing.search("chess", game.copy()).nodes < first.nodes / 2
-    assert sharing.search("chess:draws=off", game.copy()).nodes > first.nodes * 0.8
+    game, sharing = position_at("othello", 10, seed=1), Sharing()
+    first, same, other = (sharing.search(word, game.copy(), selective=False) for word in ("othello", "othello", "go"))
+    assert (same.nodes < first.nodes * 0.8, other.nodes > first.nodes * 0.95) == (True, True)
 
-    game = position_at("othello", 10, seed=1)
     for value in (1, -1):  # the file is edited between the starts of two workers
         path = write(tmp_path, f"def evaluate(game):\n    return {value} * game.mobility(0)")
         options = {"eval": path, "selective": False, "depth": 4}

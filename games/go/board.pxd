@@ -1,7 +1,8 @@
 cimport cython
 from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
 
-from zeitnot.games.intrinsics cimport mix
+from zeitnot.games.intrinsics cimport Ints, Words, bit, lowest_bit, mix, popcount, wrap
 from zeitnot.games.memory cimport Memory
 
 cdef enum:
@@ -9,50 +10,90 @@ cdef enum:
     EDGE = 3
     PASS = 0
 
+# Inline, as a call between modules costs more than these do. surroundings.py holds their twins and descriptions.
+cdef inline int seen_by(int seen, int seat) noexcept:
+    return (seen >> 8 * seat | seen << 8 * seat) & 0xFFFF
+
+cdef inline int free_places(int seen) noexcept:
+    return ~(seen | seen >> 8) & 255
+
+cdef inline int free_sides(int seen) noexcept:
+    return ~(seen | seen >> 8) & 15
+
+cdef inline int places_of(int seen, int seat) noexcept:
+    return seen >> 8 * seat & ~(seen >> 8 - 8 * seat) & 255
+
+cdef inline int sides_of(int seen, int seat) noexcept:
+    return places_of(seen, seat) & 15
+
+cdef inline bint is_eye(int seen, int seat) noexcept:
+    return seen >> 8 * seat & 15 == 15 and popcount(places_of(seen, 1 - seat)) + (seen & seen >> 8 != 0) < 2
+
 cdef uint64_t stone_key(int point, int seat) noexcept
+cdef inline void _copy_ints(int* target, int* source, int count) noexcept
+cdef inline void _copy_words(uint64_t* target, uint64_t* source, int count) noexcept
 
 
 @cython.final
 cdef class Board:
-    cdef int size, stride, cells, ko, empty_count, removed_count
+    cdef int size, stride, cells, words, ko, lead, empty_count, removed_count
     cdef bint stale
     cdef int* around
     cdef int* colour
+    cdef int* surroundings
     cdef int* chain
     cdef int* next_stone
     cdef int* stones
-    cdef int* contacts
+    cdef int* liberties
     cdef int* empties
     cdef int* removed
     cdef int* owner
-    cdef int* _contact_sum
-    cdef int* _contact_squares
+    cdef uint64_t* _liberty_sets
+    cdef uint64_t* _neighbour_sets
+    cdef uint64_t* _empty_set
     cdef int* _place_in_empties
+    cdef int* _edges
     cdef int* _region
     cdef Memory _memory
 
+    @cython.locals(side=int, beside=int)
+    cdef void _survey(self, int point) noexcept
     @cython.locals(point=int)
     cdef void copy_stones(self, Board source) noexcept
-    @cython.locals(point=int, seat=int, side=int, beside=int)
+    @cython.locals(cells=int)
+    cdef void copy(self, Board source) noexcept
+    @cython.locals(point=int, word=int, count=int, stone_count=int, index=int, is_empty=bint)
     cdef void refresh(self) noexcept
-    @cython.locals(contacts=int, total=int)
-    cdef bint in_atari(self, int chain) noexcept
-    cdef int last_liberty(self, int chain) noexcept
-    @cython.locals(side=int, beside=int, colour=int)
+    @cython.locals(word=int, points=uint64_t)
+    cdef int liberty(self, int chain, int skipped) noexcept
+    @cython.locals(
+        words=int, stride=int, friends=int, foes=int, north=int, east=int, south=int, west=int, count=int, sets=Words,
+        word=int, points=uint64_t,
+    )
+    cdef int liberties_after(self, int point, int seat) noexcept
+    @cython.locals(liberties=Ints, chain=Ints)
+    cdef inline int sides_by_liberties(self, int point, int count) noexcept
+    @cython.locals(seen=int, in_atari=int)
     cdef bint is_suicide(self, int point, int seat) noexcept
-    @cython.locals(side=int, colour=int, enemies=int, on_edge=int)
-    cdef bint is_eye(self, int point, int seat) noexcept
-    @cython.locals(side=int, beside=int, colour=int, chain=int)
+    @cython.locals(taken=int, chain=int)
     cdef void place(self, int point, int seat) noexcept
     @cython.locals(key=uint64_t, side=int, earlier=int, beside=int, chain=int, stone=int, loser=int)
     cdef uint64_t key_change(self, int point, int seat) noexcept
     @cython.locals(point=int, margin=int, count=int, index=int, side=int, beside=int, colour=int, borders=int)
     cdef int count_area(self) noexcept
+    @cython.locals(margin=int, index=int, seen=int)
+    cdef int final_area(self) noexcept
     @cython.locals(other=int)
     cdef void swap_empties(self, int point, int index) noexcept
-    cdef inline void _start_chain(self, int point) noexcept
-    cdef inline void _touch(self, int chain, int liberty, int change) noexcept
-    @cython.locals(stone=int)
+    @cython.locals(seen=Ints, above=int, below=int, mark=int)
+    cdef inline void _show(self, int point, int seat) noexcept
+    @cython.locals(slot=int, held=uint64_t)
+    cdef inline void _take_liberty(self, int chain, int point) noexcept
+    @cython.locals(slot=int, gained=uint64_t)
+    cdef inline void _give_liberty(self, int chain, int point) noexcept
+    @cython.locals(words=int, friends=int, chain=int, kept=int, count=int, word=int, points=uint64_t)
+    cdef inline void _link(self, int point, int seat) noexcept
+    @cython.locals(stone=int, word=int)
     cdef void _join(self, int chain, int other) noexcept
-    @cython.locals(stone=int, side=int, beside=int)
+    @cython.locals(stone=int, seat=int, _=int)
     cdef void _remove(self, int chain) noexcept

@@ -1,7 +1,7 @@
 """Stones, chains and liberties. Nothing here checks its arguments.
 
 A point is an index into a grid with a border: row by row from the top left, with one `EDGE` cell between rows.
-A stone's colour is its seat.
+A stone's colour is its seat. A set of points is `words` words, with a bit for each cell.
 """
 
 from __future__ import annotations
@@ -11,21 +11,35 @@ import cython
 from zeitnot.games.go.notation import check_size
 
 if not cython.compiled:
-    from zeitnot.games.intrinsics import mix
+    from zeitnot.games.go.surroundings import free_sides, sides_of
+    from zeitnot.games.intrinsics import Ints, Words, bit, lowest_bit, mix, popcount, wrap
     from zeitnot.games.memory import Memory
 
     EMPTY, EDGE = 2, 3  # compiled, the .pxd makes these constants
-    PASS = 0  # a cell of the border, which also stands for "no point"
+    PASS = 0  # a cell of the border, which also stands for "no point" and "no chain"
 
 
 def stone_key(point: int, seat: int) -> int:
     return mix(2 * point + seat + 1)
 
 
-class Board:
-    """A chain goes by one of its stones. It counts its contacts with empty points, a liberty once for each stone.
+def _copy_ints(target: Ints, source: Ints, count: int) -> None:
+    if cython.compiled:
+        memcpy(target, source, 4 * count)  # type: ignore[name-defined]  # noqa: F821
+    else:
+        target[:count] = source[:count]
 
-    With the sum of those points and of their squares, that tells at once whether they are all the same point.
+
+def _copy_words(target: Words, source: Words, count: int) -> None:
+    if cython.compiled:
+        memcpy(target, source, 8 * count)  # type: ignore[name-defined]  # noqa: F821
+    else:
+        target[:count] = source[:count]
+
+
+class Board:
+    """A chain goes by one of its stones. A cell without a stone is of the chain `PASS`, which has no liberties.
+
     Whoever writes to `colour` sets `stale`, and `refresh` then works out the rest.
     """
 
@@ -33,27 +47,43 @@ class Board:
         check_size(size)
         self.size, self.stride = size, size + 1
         self.cells = (size + 2) * self.stride + 1
+        self.words = (self.cells + 63) // 64
         self._memory = Memory()
         self.around = self._memory.ints(8)  # the steps to the four sides, clockwise, then to the corner after each
         for side, (down, right) in enumerate(((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1))):
             self.around[side] = down * self.stride + right
         self.colour = self._memory.ints(self.cells)
+        self.surroundings = self._memory.ints(self.cells)  # as the module of that name describes
         self.chain = self._memory.ints(self.cells)
         self.next_stone = self._memory.ints(self.cells)  # a ring through each chain
         self.stones = self._memory.ints(self.cells)
-        self.contacts = self._memory.ints(self.cells)
-        self._contact_sum = self._memory.ints(self.cells)
-        self._contact_squares = self._memory.ints(self.cells)
+        self.liberties = self._memory.ints(self.cells)
+        self._liberty_sets = self._memory.words(self.cells * self.words)
+        self._neighbour_sets = self._memory.words(self.cells * self.words)
+        self._empty_set = self._memory.words(self.words)
         self.empties = self._memory.ints(self.cells)  # in no order
         self._place_in_empties = self._memory.ints(self.cells)
+        self._edges = self._memory.ints(self.cells)  # the `surroundings` of an empty board
         self.removed = self._memory.ints(self.cells)  # by the last `place`
         self.owner = self._memory.ints(self.cells)  # by the last `count_area`: 1 for Black, -1 for White, or 0
         self._region = self._memory.ints(self.cells)
         for point in range(self.cells):
             self.colour[point] = EMPTY if point % self.stride and 1 <= point // self.stride <= size else EDGE
+        for point in range(self.cells):
+            if self.colour[point] == EMPTY:
+                self._survey(point)
         self.ko = PASS  # where the side to move may not take back at once
+        self.lead = 0  # Black's stones less White's
         self.empty_count = self.removed_count = 0
         self.stale = True
+
+    def _survey(self, point: int) -> None:
+        for side in range(8):
+            beside = point + self.around[side]
+            if self.colour[beside] == EDGE:
+                self._edges[point] |= 0x101 << side
+            elif side < 4:
+                self._neighbour_sets[point * self.words + (beside >> 6)] |= bit(beside & 63)
 
     def copy_stones(self, source: Board) -> None:
         for point in range(self.cells):
@@ -61,84 +91,106 @@ class Board:
         self.ko = source.ko
         self.stale = True
 
+    def copy(self, source: Board) -> None:
+        """Of a board that is not stale. This is quicker than `copy_stones` and `refresh`."""
+        cells = self.cells
+        _copy_ints(self.colour, source.colour, cells)
+        _copy_ints(self.surroundings, source.surroundings, cells)
+        _copy_ints(self.chain, source.chain, cells)
+        _copy_ints(self.next_stone, source.next_stone, cells)
+        _copy_ints(self.stones, source.stones, cells)
+        _copy_ints(self.liberties, source.liberties, cells)
+        _copy_ints(self.empties, source.empties, source.empty_count)
+        _copy_ints(self._place_in_empties, source._place_in_empties, cells)
+        _copy_words(self._liberty_sets, source._liberty_sets, cells * self.words)
+        _copy_words(self._empty_set, source._empty_set, self.words)
+        self.ko, self.lead, self.empty_count, self.stale = source.ko, source.lead, source.empty_count, False
+
     def refresh(self) -> None:
         if not self.stale:
             return
         self.stale = False
-        self.empty_count = 0
-        for point in range(self.cells):
-            seat = self.colour[point]
-            if seat == EMPTY:
-                self.empties[self.empty_count] = point
-                self._place_in_empties[point] = self.empty_count
-                self.empty_count += 1
-            elif seat != EDGE:
-                self._start_chain(point)
-                for side in range(4):
-                    beside = point + self.around[side]
-                    if self.colour[beside] == EMPTY:
-                        self._touch(self.chain[point], beside, 1)
-                    elif self.colour[beside] == seat and beside < point:
-                        self._join(self.chain[beside], self.chain[point])
+        _copy_ints(self.surroundings, self._edges, self.cells)
+        for word in range(self.words):
+            self._empty_set[word] = 0
+        count = stone_count = 0
+        for point in range(self.cells):  # without a branch: each cell is written to both lists, and kept by its own
+            is_empty = self.colour[point] == EMPTY
+            self.chain[point], self._place_in_empties[point] = PASS, count
+            self.empties[count] = self._region[stone_count] = point
+            self._empty_set[point >> 6] |= bit(point & 63) * is_empty
+            count += is_empty
+            stone_count += self.colour[point] < EMPTY
+        self.empty_count, self.lead = count, 0
+        for index in range(stone_count):
+            point = self._region[index]
+            self._show(point, self.colour[point])
+            self._link(point, self.colour[point])
+            self.lead += 1 - 2 * self.colour[point]
 
-    def in_atari(self, chain: int) -> bool:
-        contacts, total = self.contacts[chain], self._contact_sum[chain]
-        return contacts <= 4 and contacts * self._contact_squares[chain] == total * total
+    def liberty(self, chain: int, skipped: int) -> int:
+        """The first of the chain's liberties but `skipped`, or `PASS`."""
+        for word in range(self.words):
+            points = self._liberty_sets[chain * self.words + word]
+            points &= wrap(~(bit(skipped & 63) * (skipped >> 6 == word)))
+            if points:
+                return 64 * word + lowest_bit(points)
+        return PASS
 
-    def last_liberty(self, chain: int) -> int:
-        """Of a chain in atari."""
-        return self._contact_sum[chain] // self.contacts[chain]
+    def liberties_after(self, point: int, seat: int) -> int:
+        """Those of a stone played there. Of the stones that it takes, only its neighbours count."""
+        words, stride = self.words, self.stride
+        friends, foes = sides_of(self.surroundings[point], seat), sides_of(self.surroundings[point], 1 - seat)
+        north, east = self.chain[point - stride], self.chain[point + 1]
+        south, west = self.chain[point + stride], self.chain[point - 1]
+        count = popcount(foes & self.sides_by_liberties(point, 1)) - (friends != 0)
+        north, east = north * words * (friends & 1), east * words * (friends >> 1 & 1)
+        south, west = south * words * (friends >> 2 & 1), west * words * (friends >> 3)
+        sets = self._liberty_sets
+        for word in range(words):
+            points = self._neighbour_sets[point * words + word] & self._empty_set[word]
+            count += popcount(points | sets[north + word] | sets[east + word] | sets[south + word] | sets[west + word])
+        return count
+
+    def sides_by_liberties(self, point: int, count: int) -> int:
+        """The sides of the point whose chains have that many liberties."""
+        liberties, chain = self.liberties, self.chain
+        return (
+            (liberties[chain[point - self.stride]] == count)
+            | (liberties[chain[point + 1]] == count) << 1
+            | (liberties[chain[point + self.stride]] == count) << 2
+            | (liberties[chain[point - 1]] == count) << 3
+        )
 
     def is_suicide(self, point: int, seat: int) -> bool:
-        for side in range(4):
-            if self.colour[point + self.around[side]] == EMPTY:
-                return False
-        for side in range(4):
-            beside = point + self.around[side]
-            colour = self.colour[beside]
-            if colour != EDGE and (colour == seat) != self.in_atari(self.chain[beside]):
-                return False
-        return True
-
-    def is_eye(self, point: int, seat: int) -> bool:
-        """Whether the seat surrounds the empty point, and the enemy holds too few of its corners to make it false."""
-        for side in range(4):
-            colour = self.colour[point + self.around[side]]
-            if colour != seat and colour != EDGE:
-                return False
-        enemies = on_edge = 0
-        for side in range(4, 8):
-            colour = self.colour[point + self.around[side]]
-            enemies += colour == 1 - seat
-            on_edge |= colour == EDGE
-        return enemies + on_edge < 2
+        seen = self.surroundings[point]
+        if free_sides(seen):
+            return False
+        in_atari = self.sides_by_liberties(point, 1)
+        return not (sides_of(seen, seat) & ~in_atari | sides_of(seen, 1 - seat) & in_atari)
 
     def place(self, point: int, seat: int) -> None:
         """Put a stone on an empty point. Then take off the enemy's chains without a liberty, or else its own."""
         self.empty_count -= 1
         self.swap_empties(point, self.empty_count)
+        self._empty_set[point >> 6] ^= bit(point & 63)
         self.colour[point] = seat
-        self._start_chain(point)
-        self.removed_count = 0
-        for side in range(4):
-            beside = point + self.around[side]
-            colour = self.colour[beside]
-            if colour == EMPTY:
-                self._touch(point, beside, 1)
-            elif colour != EDGE:
-                self._touch(self.chain[beside], point, -1)
-        for side in range(4):
-            beside = point + self.around[side]
-            colour = self.colour[beside]
-            if colour == seat:
-                self._join(self.chain[beside], self.chain[point])
-            elif colour == 1 - seat and self.contacts[self.chain[beside]] == 0:
-                self._remove(self.chain[beside])
+        self.lead += 1 - 2 * seat
+        self.removed_count, self.ko = 0, PASS
+        self._show(point, seat)
+        self._take_liberty(self.chain[point - self.stride], point)
+        self._take_liberty(self.chain[point + 1], point)
+        self._take_liberty(self.chain[point + self.stride], point)
+        self._take_liberty(self.chain[point - 1], point)
+        self._link(point, seat)
+        taken = sides_of(self.surroundings[point], 1 - seat) & self.sides_by_liberties(point, 0)
+        while taken:
+            self._remove(self.chain[point + self.around[lowest_bit(taken)]])
+            taken &= sides_of(self.surroundings[point], 1 - seat)
         chain = self.chain[point]
-        self.ko = PASS
-        if self.contacts[chain] == 0:
+        if self.liberties[chain] == 0:
             self._remove(chain)
-        elif self.removed_count == 1 and self.stones[chain] == 1 and self.contacts[chain] == 1:
+        elif self.removed_count == 1 and self.stones[chain] == 1 and self.liberties[chain] == 1:
             self.ko = self.removed[0]
 
     def key_change(self, point: int, seat: int) -> int:
@@ -148,7 +200,7 @@ class Board:
         for side in range(4):
             beside = point + self.around[side]
             chain = self.chain[beside]
-            if self.colour[beside] != loser or not self.in_atari(chain):
+            if self.colour[beside] != loser or self.liberties[chain] != 1:
                 continue
             for earlier in range(side):
                 beside = point + self.around[earlier]
@@ -186,6 +238,16 @@ class Board:
             margin += self.owner[point]
         return margin
 
+    def final_area(self) -> int:
+        """What `count_area` returns, and sooner where no two empty points are neighbours. It sets no `owner`."""
+        margin = self.lead
+        for index in range(self.empty_count):
+            seen = self.surroundings[self.empties[index]]
+            if free_sides(seen):
+                return self.count_area()
+            margin += (sides_of(seen, 0) != 0) - (sides_of(seen, 1) != 0)
+        return margin
+
     def swap_empties(self, point: int, index: int) -> None:
         """Move an empty point to that place in `empties`."""
         other = self.empties[index]
@@ -193,25 +255,63 @@ class Board:
         self._place_in_empties[other] = self._place_in_empties[point]
         self.empties[index], self._place_in_empties[point] = point, index
 
-    def _start_chain(self, point: int) -> None:
-        self.chain[point] = self.next_stone[point] = point
-        self.stones[point] = 1
-        self.contacts[point] = self._contact_sum[point] = self._contact_squares[point] = 0
+    def _show(self, point: int, seat: int) -> None:
+        """Put a stone into the `surroundings` of the points around it, or take it out again."""
+        seen, above, below, mark = self.surroundings, point - self.stride, point + self.stride, 1 << 8 * seat
+        seen[below] ^= mark
+        seen[point - 1] ^= mark << 1
+        seen[above] ^= mark << 2
+        seen[point + 1] ^= mark << 3
+        seen[below - 1] ^= mark << 4
+        seen[above - 1] ^= mark << 5
+        seen[above + 1] ^= mark << 6
+        seen[below + 1] ^= mark << 7
 
-    def _touch(self, chain: int, liberty: int, change: int) -> None:
-        self.contacts[chain] += change
-        self._contact_sum[chain] += change * liberty
-        self._contact_squares[chain] += change * liberty * liberty
+    def _take_liberty(self, chain: int, point: int) -> None:
+        slot = chain * self.words + (point >> 6)
+        held = self._liberty_sets[slot] & bit(point & 63)
+        self._liberty_sets[slot] ^= held
+        self.liberties[chain] -= held != 0
+
+    def _give_liberty(self, chain: int, point: int) -> None:
+        slot = chain * self.words + (point >> 6)
+        gained = wrap(~self._liberty_sets[slot]) & bit(point & 63) * (chain != PASS)
+        self._liberty_sets[slot] |= gained
+        self.liberties[chain] += gained != 0
+
+    def _link(self, point: int, seat: int) -> None:
+        """Make a new stone one chain with those of its neighbours that `surroundings` shows."""
+        words, friends = self.words, sides_of(self.surroundings[point], seat)
+        if friends:
+            chain = self.chain[point + self.around[lowest_bit(friends)]]
+            self.next_stone[point], self.next_stone[chain] = self.next_stone[chain], point
+            self.stones[chain] += 1
+            self.chain[point] = chain
+            friends &= friends - 1
+            while friends:
+                self._join(self.chain[point], self.chain[point + self.around[lowest_bit(friends)]])
+                friends &= friends - 1
+            chain = kept = self.chain[point]
+        else:
+            self.chain[point] = self.next_stone[point] = point
+            self.stones[point], chain, kept = 1, point, PASS
+        count = 0
+        for word in range(words):
+            points = self._neighbour_sets[point * words + word] & self._empty_set[word]
+            points |= self._liberty_sets[kept * words + word]
+            self._liberty_sets[chain * words + word] = points
+            count += popcount(points)
+        self.liberties[chain] = count
 
     def _join(self, chain: int, other: int) -> None:
+        """It leaves the liberties to be counted."""
         if chain == other:
             return
         if self.stones[chain] < self.stones[other]:
             chain, other = other, chain
         self.stones[chain] += self.stones[other]
-        self.contacts[chain] += self.contacts[other]
-        self._contact_sum[chain] += self._contact_sum[other]
-        self._contact_squares[chain] += self._contact_squares[other]
+        for word in range(self.words):
+            self._liberty_sets[chain * self.words + word] |= self._liberty_sets[other * self.words + word]
         stone = other
         while self.chain[stone] == other:
             self.chain[stone] = chain
@@ -219,15 +319,18 @@ class Board:
         self.next_stone[chain], self.next_stone[other] = self.next_stone[other], self.next_stone[chain]
 
     def _remove(self, chain: int) -> None:
-        stone = chain
-        while self.colour[stone] != EMPTY:
-            self.colour[stone] = EMPTY
+        seat, stone = self.colour[chain], chain
+        self.lead -= (1 - 2 * seat) * self.stones[chain]
+        for _ in range(self.stones[chain]):
+            self.colour[stone], self.chain[stone] = EMPTY, PASS
+            self._empty_set[stone >> 6] |= bit(stone & 63)
             self.removed[self.removed_count] = self.empties[self.empty_count] = stone
             self._place_in_empties[stone] = self.empty_count
             self.removed_count += 1
             self.empty_count += 1
-            for side in range(4):
-                beside = stone + self.around[side]
-                if self.colour[beside] < EMPTY:
-                    self._touch(self.chain[beside], stone, 1)
+            self._show(stone, seat)
+            self._give_liberty(self.chain[stone - self.stride], stone)
+            self._give_liberty(self.chain[stone + 1], stone)
+            self._give_liberty(self.chain[stone + self.stride], stone)
+            self._give_liberty(self.chain[stone - 1], stone)
             stone = self.next_stone[stone]

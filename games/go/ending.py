@@ -4,40 +4,55 @@ from __future__ import annotations
 
 import cython
 
+from zeitnot.games.go.tactics import FOUND_ROOM
+
 if not cython.compiled:
     from zeitnot.games.control import Control
     from zeitnot.games.go.board import PASS, Board
     from zeitnot.games.go.ownership import Ownership
+    from zeitnot.games.go.tactics import is_wasteful
+    from zeitnot.games.memory import Memory
+
+SURE = 0.97  # the share of playouts that one side wins in a decided game
 
 
 def closing_moves(
-    board: Board, seat: int, playable: list[int], komi: float, cleans_up: bool, control: Control
+    board: Board, seat: int, legal: list[int], komi: float, cleans_up: bool, control: Control
 ) -> list[int]:
-    """Those of the `playable` points that bring the end nearer, and `PASS` if the seat can afford it.
+    """Those of the `legal` points that bring the end nearer, and `PASS` if the seat can afford it.
 
     With `cleans_up`, dead stones count as alive until they are captured.
     """
-    area = board.size * board.size
+    area, playable = board.size * board.size, _playable(board, seat, legal)
     ownership = Ownership(board, komi, control)
     ownership.sample(8)
-    if not playable or ownership.disputed_points() > area // 3:
-        return playable or [PASS]
+    if playable and ownership.disputed_points() > area // 3:
+        return playable
     while ownership.playouts < 64 and control.elapsed() < control.soft / 3:
         ownership.sample(8)
-    board.count_area()
+    # A pass risks the count as it stands, which may be worse than what the seat would get by playing on.
+    counted = board.count_area() if cleans_up else ownership.area_without_dead()
+    wins = abs(seat - ownership.black_wins / ownership.playouts)
+    must_play = cleans_up and wins > 1 - SURE and (1 - 2 * seat) * (counted - komi) < 0
     useful = []
     for point in playable:
-        is_uncounted = cleans_up and ownership.share(point, seat) > 0 and board.owner[point] != 1 - 2 * seat
-        if is_uncounted or ownership.is_disputed(point):
+        owner = board.owner[point] if cleans_up else ownership.counted_owner(point)
+        if ownership.is_disputed(point) or (ownership.share(point, seat) > 0 and owner != 1 - 2 * seat):
             useful.append(point)
     if not useful:
-        return [PASS]
-    wins = ownership.black_wins / ownership.playouts
+        # What is left to gain takes a sacrifice, or a move elsewhere first, as in a ko. The search judges the pass.
+        return [*legal, PASS] if must_play else [PASS]
     if ownership.disputed_points() > area // 6:
         return playable
-    moves = playable if 0.03 < wins < 0.97 else useful
+    moves = playable if 1 - SURE < wins < SURE else useful
     has_prey = False
     for point in range(board.cells):
-        has_prey |= cleans_up and board.colour[point] == 1 - seat and ownership.is_dead(point)
+        has_prey |= board.colour[point] == 1 - seat and ownership.is_dead(point)
     # A disputed point may be one where neither side can play without loss.
     return moves if has_prey or len(useful) > 4 or not cleans_up else [*moves, PASS]
+
+
+def _playable(board: Board, seat: int, legal: list[int]) -> list[int]:
+    memory = Memory()
+    found = memory.ints(FOUND_ROOM)
+    return [point for point in legal if not is_wasteful(board, point, seat, found)]

@@ -17,7 +17,7 @@ cdef class Ownership:
     cdef int* _totals
     cdef double _komi
 
-    @cython.locals(point=int, _=int)
+    @cython.locals(point=int, ko=int, _=int)
     cdef int sample(self, int playouts) except -1
     cdef double share(self, int point, int seat) noexcept
     @cython.locals(point=int, count=int)
@@ -28,3 +28,4 @@ cdef class Ownership:
     cdef list dead_points(self)
     @cython.locals(point=int)
     cdef int area_without_dead(self) noexcept
+    cdef int counted_owner(self, int point) noexcept

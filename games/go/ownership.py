@@ -21,7 +21,7 @@ class Ownership:
         self._board, self._komi = board, komi
         self._board.refresh()
         self._spare = Board(self._board.size)
-        self._policy = Policy(self._spare)
+        self._policy = Policy(self._spare, komi)
         self._playout = Playout(control, True, False)
         self._memory = Memory()
         self._totals = self._memory.ints(self._board.cells)  # playouts that gave the point to Black, less White's
@@ -31,9 +31,9 @@ class Ownership:
         """Add playouts. The seats take turns to begin."""
         for _ in range(playouts):
             self._playout.control.poll()
-            self._spare.copy_stones(self._board)
-            self._spare.ko = PASS
-            self._policy.play_out(self.playouts & 1, PASS, self._playout)
+            ko, self._board.ko = self._board.ko, PASS  # it binds only one of the seats
+            self._policy.play_out(self._board, self.playouts & 1, PASS, self._playout, 8 * self._board.cells)
+            self._board.ko = ko
             self.black_wins += self._spare.count_area() > self._komi
             for point in range(self._spare.cells):
                 self._totals[point] += self._spare.owner[point]
@@ -72,3 +72,7 @@ class Ownership:
         for point in range(self._board.cells):
             self._spare.colour[point] = EMPTY if self.is_dead(point) else self._board.colour[point]
         return self._spare.count_area()
+
+    def counted_owner(self, point: int) -> int:
+        """By the last `area_without_dead`: 1 for Black, -1 for White, or 0."""
+        return self._spare.owner[point]

@@ -7,118 +7,103 @@ import cython
 from zeitnot.games.go.tactics import FOUND_ROOM
 
 if not cython.compiled:
-    from zeitnot.games.go.board import EMPTY, PASS, Board
-    from zeitnot.games.go.shapes import is_shapely
-    from zeitnot.games.go.tactics import add_liberties, counter_capture, is_wasteful, liberties_after, vital_point
-    from zeitnot.games.intrinsics import random_below
+    from zeitnot.games.go.answers import Answers
+    from zeitnot.games.go.board import PASS, Board
+    from zeitnot.games.go.surroundings import free_places, free_sides, is_eye, sides_of
+    from zeitnot.games.go.tactics import is_wasteful
+    from zeitnot.games.intrinsics import lowest_bit, popcount, random_below
     from zeitnot.games.memory import Memory
     from zeitnot.games.playout import Playout
 
+MARGIN_SHARE = 0.1  # of an informed playout's payoff, which goes by the margin. Twice the board's side earns all of it
+LONE_EDGE_ODDS = 56  # out of 256, that a move on the edge is played although no stone is around it
+
 
 class Policy:
-    """Uninformed, it picks any move that fills no eye of its own. Informed, it first tries to answer the last move."""
+    """Uninformed, it picks any move that fills no eye of its own. Informed, it first tries to answer the last move.
 
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    It plays on its own `board`, which must not be the one that it starts from.
+    """
+
+    def __init__(self, board: Board, komi: float) -> None:
+        self._answers = Answers(board)
+        self._board, self._komi = board, komi
         self._memory = Memory()
         self._found = self._memory.ints(FOUND_ROOM)
-        self._answers = self._memory.ints(16)
-        self._count = 0  # of the answers
 
-    def play_out(self, seat: int, last: int, playout: Playout) -> None:
-        """Play on the board until both sides pass, or a long cycle of kos has used up the plies."""
+    def payoff(self, start: Board, seat: int, last: int, playout: Playout) -> float:
+        """Black's, in one playout. An informed one stops once a side has taken a lead that it will hardly lose."""
         board = self._board
-        board.refresh()
-        passes = 0
+        decisive = max(20, board.size * board.size // 4) if playout.informed else 8 * board.cells
+        is_finished = self.play_out(start, seat, last, playout, decisive)
+        margin = (board.final_area() if is_finished else board.lead) - self._komi
+        outcome = (margin > 0) - (margin < 0)
+        if not playout.informed:
+            return outcome
+        return outcome + MARGIN_SHARE * (max(-1.0, min(1.0, margin / (2 * board.size))) - outcome)
+
+    def play_out(self, start: Board, seat: int, last: int, playout: Playout, decisive: int) -> bool:
+        """Until both sides pass, or a long cycle of kos has used up the plies.
+
+        Or, and then it returns False, until a side leads by `decisive` stones after komi, half of them newly gained.
+        """
+        board = self._board
+        start.refresh()
+        board.copy(start)
+        if playout.informed:
+            self._answers.begin()
+        komi, passes = int(self._komi), 0
+        highest = max(komi + decisive, board.lead + decisive // 2)
+        lowest = min(komi - decisive, board.lead - decisive // 2)
         for _ in range(3 * board.cells):
-            move = self._answer(seat, last, playout) if playout.informed and last != PASS else PASS
-            if move == PASS:
+            if playout.informed:
+                move = self._answers.pick(seat, last, playout.random) or self._sensible_move(seat, playout)
+            else:
                 move = self._any_move(seat, playout)
             if move != PASS:
                 board.place(move, seat)
                 playout.note(move, seat)
                 passes = 0
+                if not lowest <= board.lead <= highest:
+                    return False
             elif passes:
-                return
+                break
             else:
                 board.ko, passes = PASS, 1
             seat, last = 1 - seat, move
+        return True
 
     def _any_move(self, seat: int, playout: Playout) -> int:
         board = self._board
         count = board.empty_count
         while count:
             point = board.empties[random_below(playout.random, count)]
-            if (
-                point != board.ko
-                and not board.is_suicide(point, seat)
-                and not (
-                    is_wasteful(board, point, seat, self._found) if playout.informed else board.is_eye(point, seat)
-                )
-            ):
+            if not is_eye(board.surroundings[point], seat) and not board.is_suicide(point, seat) and point != board.ko:
                 return point
             count -= 1
             board.swap_empties(point, count)
         return PASS
 
-    def _answer(self, seat: int, last: int, playout: Playout) -> int:
-        """One of the most urgent kind of answer that there is. Now and then a kind is skipped, for variety."""
+    def _sensible_move(self, seat: int, playout: Playout) -> int:
         board = self._board
-        if board.colour[last] == EMPTY:  # a suicide
-            return PASS
-        self._count = 0
-        if random_below(playout.random, 16):
-            self._offer_atari_answers(seat, last)
-        for side in range(4):
-            point = last + board.around[side]
-            if not self._count and board.colour[point] == EMPTY:
-                self._offer(vital_point(board, point, self._found), seat)
-        if not self._count and random_below(playout.random, 4):
-            self._offer_liberty_fights(seat, last)
-        if not self._count and random_below(playout.random, 16):
-            for side in range(8):
-                point = last + board.around[side]
-                if board.colour[point] == EMPTY and is_shapely(board, point, seat):
-                    self._offer(point, seat)
-        return self._answers[random_below(playout.random, self._count)] if self._count else PASS
+        count, put_off = board.empty_count, PASS
+        while count:
+            point = board.empties[random_below(playout.random, count)]
+            if point != board.ko and not is_wasteful(board, point, seat, self._found):
+                seen = board.surroundings[point]
+                is_lone_edge = seen != 0 and seen >> 8 == seen & 255
+                if not is_lone_edge or random_below(playout.random, 256) < LONE_EDGE_ODDS:
+                    return self._sparing_eyes(point, seat)
+                put_off = point
+            count -= 1
+            board.swap_empties(point, count)
+        return put_off
 
-    def _offer_atari_answers(self, seat: int, last: int) -> None:
-        """Take the last stone, or save what it has put in atari."""
+    def _sparing_eyes(self, point: int, seat: int) -> int:
+        """The move, or where it would fill a nook of the seat's own, the neighbour that turns the nook into an eye."""
         board = self._board
-        if board.in_atari(board.chain[last]):
-            self._offer(board.last_liberty(board.chain[last]), seat)
-        for side in range(4):
-            beside = last + board.around[side]
-            chain = board.chain[beside]
-            if board.colour[beside] == seat and board.in_atari(chain):
-                self._offer(counter_capture(board, chain), seat)
-                escape = board.last_liberty(chain)
-                if liberties_after(board, escape, seat, self._found) > 1:
-                    self._offer(escape, seat)
-
-    def _offer_liberty_fights(self, seat: int, last: int) -> None:
-        board = self._board
-        self._offer_open_liberties(seat, board.chain[last])
-        for side in range(4):
-            beside = last + board.around[side]
-            if board.colour[beside] == seat:
-                self._offer_open_liberties(seat, board.chain[beside])
-
-    def _offer_open_liberties(self, seat: int, chain: int) -> None:
-        """Of a chain with two liberties, those where it would gain more. They matter to both sides."""
-        board = self._board
-        if board.contacts[chain] > 6 or add_liberties(board, chain, PASS, self._found, 0) != 2:
-            return
-        first, second = self._found[0], self._found[1]
-        if liberties_after(board, first, board.colour[chain], self._found) > 2:
-            self._offer(first, seat)
-        if liberties_after(board, second, board.colour[chain], self._found) > 2:
-            self._offer(second, seat)
-
-    def _offer(self, point: int, seat: int) -> None:
-        board = self._board
-        if point == PASS or point == board.ko or board.is_suicide(point, seat):
-            return
-        if not is_wasteful(board, point, seat, self._found):
-            self._answers[self._count] = point
-            self._count += 1
+        seen = board.surroundings[point]
+        if popcount(free_sides(seen)) != 1 or sides_of(seen, 1 - seat) or popcount(free_places(seen)) > 4:
+            return point
+        beside = point + board.around[lowest_bit(free_sides(seen))]
+        return point if is_wasteful(board, beside, seat, self._found) else beside

@@ -1,16 +1,28 @@
 cimport cython
+from libc.math cimport exp, log
 
-from zeitnot.games.go.board cimport EMPTY, PASS, Board
-from zeitnot.games.go.shapes cimport is_shapely
-from zeitnot.games.go.tactics cimport (
-    add_liberties, dies_in_ladder, is_wasteful, liberties_after, stones_in_atari
-)
-from zeitnot.games.intrinsics cimport Ints
+from zeitnot.games.fast cimport MoveList
+from zeitnot.games.go.board cimport Board, is_eye
+from zeitnot.games.go.features cimport Features
+from zeitnot.games.memory cimport Memory
 
-@cython.locals(prior=int, taken=int, saved=int, liberties=int, side=int, beside=int)
-cdef int tactical_prior(Board board, Board spare, int point, int seat, int* found) noexcept
-cdef bint _is_caught(Board board, Board spare, int atari, int seat, int stone, int* found) noexcept
-@cython.locals(prior=int, row=int, column=int, line=int, down=int, across=int, distance=int)
-cdef int placement_prior(Board board, int point, int seat, int last) noexcept
-@cython.locals(down=int, across=int)
-cdef bint _is_lonely(Board board, int row, int column) noexcept
+cdef Memory TABLES
+cdef int* WEIGHTS
+cdef double PLAYOUTS_PER_UNIT, AVERAGE_PRIOR
+
+@cython.locals(feature=int)
+cdef int _load_weights() except -1
+
+
+@cython.final
+cdef class Priors:
+    cdef Board _board
+    cdef Features _features
+
+    @cython.locals(
+        features=Features, shunned=int, open_points=int, index=int, total=int, place=int, odds=double, average=double
+    )
+    cdef int rank(self, MoveList moves, int count, int seat, int before, int last) except -1
+    @cython.locals(count=int, place=int)
+    cdef list features_of(self, int point, int seat, int before, int last)
+    cdef bint _describe(self, int point, int seat, int before, int last) noexcept

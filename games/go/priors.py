@@ -2,61 +2,73 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import cython
 
+from zeitnot.games.fast import SHUNNED
+from zeitnot.games.go.features import FEATURES
+from zeitnot.games.model import read_weights
+
 if not cython.compiled:
-    from zeitnot.games.go.board import EMPTY, PASS, Board
-    from zeitnot.games.go.shapes import is_shapely
-    from zeitnot.games.go.tactics import add_liberties, dies_in_ladder, liberties_after, stones_in_atari
-    from zeitnot.games.intrinsics import Ints
+    from math import exp, log
+
+    from zeitnot.games.fast import MoveList
+    from zeitnot.games.go.board import Board
+    from zeitnot.games.go.features import Features
+    from zeitnot.games.go.surroundings import is_eye
+    from zeitnot.games.memory import Memory
+
+# A weight is in hundredths. The sum of a move's weights is the logarithm of its odds of being the search's choice.
+LAYOUT = "go priors 1"
+SHIPPED = Path(__file__).with_name("priors.weights")
+TABLES = Memory()
+WEIGHTS = TABLES.ints(FEATURES)
+PLAYOUTS_PER_UNIT = 6.0  # of that logarithm
+AVERAGE_PRIOR = -2.0  # of a move with the mean odds
 
 
-def tactical_prior(board: Board, spare: Board, point: int, seat: int, found: Ints) -> int:
-    """For captures, escapes and ladders, which are read on the `spare` board."""
-    taken = stones_in_atari(board, point, 1 - seat)
-    if taken:
-        return 16 if taken == 1 else 32
-    liberties = liberties_after(board, point, seat, found)
-    if liberties < 2:
-        return -16
-    saved = stones_in_atari(board, point, seat)
-    prior = 0 if not saved else 12 if saved == 1 else 28
-    for side in range(4):
-        beside = point + board.around[side]
-        if board.colour[beside] == seat and liberties == 2 and board.in_atari(board.chain[beside]):
-            if _is_caught(board, spare, PASS, seat, beside, found):
-                return -24
-        elif board.colour[beside] == 1 - seat and add_liberties(board, board.chain[beside], point, found, 0) == 1:
-            prior += 16 if _is_caught(board, spare, point, seat, beside, found) else 2
-    return prior
+def _load_weights() -> int:
+    for feature, weight in enumerate(read_weights(SHIPPED).integers(LAYOUT, FEATURES)):
+        WEIGHTS[feature] = weight
+    return 0
 
 
-def _is_caught(board: Board, spare: Board, atari: int, seat: int, stone: int, found: Ints) -> bool:
-    """Whether the stone dies in a ladder once the seat has given that atari, or for `PASS`, as it stands."""
-    spare.copy_stones(board)
-    spare.refresh()
-    if atari != PASS:
-        spare.place(atari, seat)
-    return dies_in_ladder(spare, stone, found)
+_load_weights()
 
 
-def placement_prior(board: Board, point: int, seat: int, last: int) -> int:
-    """For good shape, for being near the last move, and in an open area, for the distance from the edge."""
-    prior = 8 if is_shapely(board, point, seat) else 0
-    row, column = point // board.stride, point % board.stride
-    if last != PASS:
-        down, across = abs(row - last // board.stride), abs(column - last % board.stride)
-        distance = down + across + max(down, across)
-        prior += 12 if distance <= 3 else 7 if distance <= 5 else 3 if distance <= 7 else 0
-    line = min(row, column, board.size + 1 - row, board.size + 1 - column)
-    if line <= 4 and _is_lonely(board, row, column):
-        prior += -24 if line == 1 else -12 if line == 2 else 8
-    return prior
+class Priors:
+    """The board must not be stale. `last` is the opponent's last move, and `before` the seat's own."""
 
+    def __init__(self, board: Board, spare: Board) -> None:
+        self._board, self._features = board, Features(board, spare)
 
-def _is_lonely(board: Board, row: int, column: int) -> bool:
-    for down in range(max(1, row - 2), min(board.size, row + 2) + 1):
-        for across in range(max(1, column - 2), min(board.size, column + 2) + 1):
-            if board.colour[down * board.stride + across] != EMPTY:
-                return False
-    return True
+    def rank(self, moves: MoveList, count: int, seat: int, before: int, last: int) -> int:
+        """Give priors to the first `count` moves, which are points. Returns how many of them are not shunned."""
+        features, shunned = self._features, SHUNNED
+        open_points, odds = 0, 0.0
+        for index in range(count):
+            total = shunned
+            if self._describe(moves.items[index], seat, before, last):
+                total = 0
+                for place in range(features.count):
+                    total += WEIGHTS[features.numbers[place]]
+                open_points += 1
+                odds += exp(0.01 * total)
+            moves.ranks[index] = total
+        average = log(odds / open_points) if open_points else 0.0
+        for index in range(count):
+            if moves.ranks[index] != shunned:
+                moves.ranks[index] = int(AVERAGE_PRIOR + PLAYOUTS_PER_UNIT * (0.01 * moves.ranks[index] - average))
+        return open_points
+
+    def features_of(self, point: int, seat: int, before: int, last: int) -> list[int]:
+        """Empty for a move that is shunned."""
+        count = self._features.count if self._describe(point, seat, before, last) else 0
+        return [self._features.numbers[place] for place in range(count)]
+
+    def _describe(self, point: int, seat: int, before: int, last: int) -> bool:
+        if is_eye(self._board.surroundings[point], seat) or self._board.is_suicide(point, seat):
+            return False
+        self._features.describe(point, seat, before, last)
+        return True

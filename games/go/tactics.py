@@ -5,8 +5,9 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from zeitnot.games.go.board import EMPTY, PASS, Board
-    from zeitnot.games.intrinsics import Ints
+    from zeitnot.games.go.board import PASS, Board
+    from zeitnot.games.go.surroundings import free_sides, is_eye, sides_of
+    from zeitnot.games.intrinsics import Ints, lowest_bit, popcount
 
 FOUND_ROOM = 16
 
@@ -19,68 +20,39 @@ def _add(found: Ints, count: int, point: int) -> int:
     return count + 1
 
 
-def add_liberties(board: Board, chain: int, skipped: int, found: Ints, count: int) -> int:
-    """Add the chain's liberties but `skipped` to the `count` found so far. It stops once there are three or more."""
-    stone = chain
-    while count < 3:
-        for side in range(4):
-            beside = stone + board.around[side]
-            if board.colour[beside] == EMPTY and beside != skipped:
-                count = _add(found, count, beside)
-        stone = board.next_stone[stone]
-        if stone == chain:
-            break
-    return count
-
-
-def liberties_after(board: Board, point: int, seat: int, found: Ints) -> int:
-    """Those of a stone played there, as `add_liberties` counts. Of the stones that it takes, only neighbours count."""
-    count = 0
-    for side in range(4):
-        beside = point + board.around[side]
-        colour = board.colour[beside]
-        if colour == EMPTY or (colour == 1 - seat and board.in_atari(board.chain[beside])):
-            found[count] = beside
-            count += 1
-    for side in range(4):
-        beside = point + board.around[side]
-        if count < 3 and board.colour[beside] == seat:
-            count = add_liberties(board, board.chain[beside], point, found, count)
-    return count
-
-
-def stones_in_atari(board: Board, point: int, seat: int) -> int:
-    """The size of the seat's largest chain whose last liberty is that point, or 0."""
-    taken = 0
-    for side in range(4):
-        beside = point + board.around[side]
-        if board.colour[beside] == seat and board.in_atari(board.chain[beside]):
-            taken = max(taken, board.stones[board.chain[beside]])
-    return taken
+def largest_chain(board: Board, point: int, sides: int) -> int:
+    """The stones of the largest chain on those sides of the point, or 0."""
+    most = 0
+    while sides:
+        most = max(most, board.stones[board.chain[point + board.around[lowest_bit(sides)]]])
+        sides &= sides - 1
+    return most
 
 
 def is_wasteful(board: Board, point: int, seat: int, found: Ints) -> bool:
-    """Whether the move fills an eye, or puts its own stones in atari for nothing. Shunning these preserves a seki.
+    """Whether the move is suicide, fills an eye, or puts its own stones in atari for nothing, as would break a seki.
 
     A sacrifice has a point if it gives atari, and leaves a shape in which its captor cannot make two eyes.
     """
-    free = 0
-    for side in range(4):
-        free += board.colour[point + board.around[side]] == EMPTY
-    if free > 1:
+    free = free_sides(board.surroundings[point])
+    if free & (free - 1):
         return False
-    if free == 0 and board.is_eye(point, seat):
+    if is_eye(board.surroundings[point], seat):
         return True
-    if liberties_after(board, point, seat, found) > 1:
+    liberties = board.liberties_after(point, seat)
+    if liberties != 1:
+        return liberties == 0
+    foes = sides_of(board.surroundings[point], 1 - seat)
+    if foes & board.sides_by_liberties(point, 1):
         return False
-    threatens = False
-    for side in range(4):
-        beside = point + board.around[side]
-        if board.colour[beside] == 1 - seat:
-            if board.in_atari(board.chain[beside]):
-                return False
-            threatens = threatens or add_liberties(board, board.chain[beside], point, found, 0) == 1
-    return not (threatens and _makes_dead_shape(board, point, seat, found))
+    foes &= board.sides_by_liberties(point, 2)
+    if not foes:
+        return True
+    stones = largest_chain(board, point, sides_of(board.surroundings[point], seat))
+    other = board.liberty(board.chain[point + board.around[lowest_bit(foes)]], point)
+    if stones > 5 or (stones > 1 and is_eye(board.surroundings[other], 1 - seat)):  # the captor has one already
+        return True
+    return not _makes_dead_shape(board, point, seat, found)
 
 
 def _makes_dead_shape(board: Board, point: int, seat: int, found: Ints) -> bool:
@@ -103,53 +75,58 @@ def _makes_dead_shape(board: Board, point: int, seat: int, found: Ints) -> bool:
 
 def counter_capture(board: Board, chain: int) -> int:
     """A move that takes one of the chain's neighbours, or `PASS`."""
-    stone = chain
-    while True:
-        for side in range(4):
-            beside = stone + board.around[side]
-            if board.colour[beside] == 1 - board.colour[chain] and board.in_atari(board.chain[beside]):
-                return board.last_liberty(board.chain[beside])
+    stone, enemy = chain, 1 - board.colour[chain]
+    for _ in range(board.stones[chain]):
+        prey = sides_of(board.surroundings[stone], enemy) & board.sides_by_liberties(stone, 1)
+        if prey:
+            return board.liberty(board.chain[stone + board.around[lowest_bit(prey)]], PASS)
         stone = board.next_stone[stone]
-        if stone == chain:
-            return PASS
+    return PASS
 
 
-def vital_point(board: Board, point: int, found: Ints) -> int:
-    """The centre of the space around an empty point, if it is small enough for one move to settle it. Or `PASS`."""
+def vital_point(board: Board, point: int, seat: int, found: Ints) -> int:
+    """The centre of the space around an empty point, if the seat encloses it and one move settles it. Or `PASS`."""
     found[0] = point
     count, index, best, most = 1, 0, PASS, 1
     while index < count:
-        degree = 0
-        for side in range(4):
-            beside = found[index] + board.around[side]
-            if board.colour[beside] == EMPTY:
-                count = _add(found, count, beside)
-                degree += 1
-        if count > 6:
+        point = found[index]
+        free = free_sides(board.surroundings[point])
+        degree = popcount(free)
+        if sides_of(board.surroundings[point], 1 - seat) or (degree > 2 and most > 2):
             return PASS
         if degree >= most:
-            best, most = found[index] if degree > most else PASS, degree
+            best, most = point if degree > most else PASS, degree
+        while free:
+            count = _add(found, count, point + board.around[lowest_bit(free)])
+            free &= free - 1
+        if count > 6:
+            return PASS
         index += 1
     return best if most >= count - 2 else PASS
 
 
-def dies_in_ladder(board: Board, stone: int, found: Ints) -> bool:
-    """Whether a chain in atari is caught, though it moves first. It plays the ladder out on the board."""
+def is_caught(board: Board, spare: Board, stone: int, atari: int) -> bool:
+    """Whether a chain dies in a ladder once the enemy has given that atari, or for `PASS`, as it stands in atari.
+
+    It moves first. The ladder is read on the `spare` board.
+    """
     seat = board.colour[stone]
-    for _ in range(board.cells):
-        if counter_capture(board, board.chain[stone]) != PASS:
+    spare.copy(board)
+    if atari != PASS:
+        spare.place(atari, 1 - seat)
+    for _ in range(spare.cells):
+        if spare.liberties[spare.chain[stone]] != 1 or counter_capture(spare, spare.chain[stone]) != PASS:
             return False
-        escape = board.last_liberty(board.chain[stone])
-        count = liberties_after(board, escape, seat, found)
+        escape = spare.liberty(spare.chain[stone], PASS)
+        count = spare.liberties_after(escape, seat)
         if count != 2:
             return count < 2
-        first, second = found[0], found[1]
-        board.place(escape, seat)
-        if liberties_after(board, second, seat, found) > liberties_after(board, first, seat, found):
-            first, second = second, first  # the hunter blocks the more open side
-        if board.is_suicide(first, 1 - seat):
+        spare.place(escape, seat)
+        first = spare.liberty(spare.chain[stone], PASS)
+        second = spare.liberty(spare.chain[stone], first)
+        if spare.liberties_after(second, seat) > spare.liberties_after(first, seat):
+            first = second  # the hunter blocks the more open side
+        if spare.is_suicide(first, 1 - seat):
             return False
-        board.place(first, 1 - seat)
-        if not board.in_atari(board.chain[stone]):
-            return False
+        spare.place(first, 1 - seat)
     return False

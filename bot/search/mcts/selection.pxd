@@ -9,7 +9,7 @@ cdef double EVEN_PRIOR, RAVE_FADE
 cdef int by_ucb1(Nodes nodes, int node, double c) noexcept
 @cython.locals(
     child=int, best=int, seat=int, top=double, score=double, spread=double, visits=double, wins=double,
-    prior=int, later=double, share=double, has_priors=bint,
+    tried=double, prior=double, later=double, weight=double, even=double, fade=double, has_priors=bint, has_rave=bint,
 )
 cdef int by_estimates(Nodes nodes, int node, double c) noexcept
 @cython.locals(child=int, best=int, top=double, score=double)

@@ -9,8 +9,8 @@ if not cython.compiled:
 
     from zeitnot.bot.search.mcts.nodes import HAS_PRIORS, UNPROVEN, Nodes
 
-EVEN_PRIOR = 12.0  # imagined playouts, half of them won, that each move starts with
-RAVE_FADE = 1500.0  # the visits at which a move's own results count as much as any number of RAVE's
+EVEN_PRIOR = 20.0  # imagined playouts, half of them won, that each move starts with
+RAVE_FADE = 3000.0  # the visits at which a move's own results count as much as any number of RAVE's
 
 
 def by_ucb1(nodes: Nodes, node: int, c: float) -> int:
@@ -30,23 +30,25 @@ def by_ucb1(nodes: Nodes, node: int, c: float) -> int:
 def by_estimates(nodes: Nodes, node: int, c: float) -> int:
     """UCB1, with a mean that starts from the game's prior, and leans on RAVE while the child's visits are few."""
     best, top, seat = nodes.first[node], -1.0, nodes.mover[node]
-    spread = c * sqrt(log(max(nodes.visits[node], 1.0)))
-    has_priors = nodes.traits[node] & HAS_PRIORS != 0
+    spread = c * sqrt(log(max(nodes.visits[node], 1.0))) if c else 0.0
+    has_priors, has_rave = nodes.traits[node] & HAS_PRIORS != 0, nodes.has_rave
+    even, fade = EVEN_PRIOR, 1 / RAVE_FADE
     for child in range(nodes.first[node], nodes.first[node] + nodes.count[node]):
-        if not has_priors and nodes.visits[child] == 0:
+        tried, prior = nodes.visits[child], nodes.prior[child]
+        if not has_priors and tried == 0:
             return child
-        prior = nodes.prior[child]
-        visits = nodes.visits[child] + EVEN_PRIOR + abs(prior)
-        wins = abs(seat * nodes.visits[child] - nodes.reward[child]) + EVEN_PRIOR / 2 + max(prior, 0)
-        score = wins / visits
+        visits = tried + even + abs(prior)
+        wins = abs(seat * tried - nodes.reward[child]) + 0.5 * (even + abs(prior) + prior)
         if nodes.proof[child] != UNPROVEN:
             if nodes.proof[child] == seat:
                 continue
             score = nodes.mean(child, seat)
-        elif nodes.has_rave and nodes.rave_visits[child]:
+        elif has_rave:
             later = nodes.rave_visits[child]
-            share = 1 / (later + visits + later * visits / RAVE_FADE)  # of each of RAVE's playouts in the mean
-            score += share * (abs(seat * later - nodes.rave_reward[child]) - later * score)
+            weight = 1 + later * fade  # of each of the move's own playouts, against one of RAVE's
+            score = (weight * wins + abs(seat * later - nodes.rave_reward[child])) / (weight * visits + later)
+        else:
+            score = wins / visits
         if spread:
             score += spread / sqrt(visits)
         if score > top:

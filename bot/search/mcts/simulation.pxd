@@ -46,7 +46,9 @@ cdef class Simulator:
     cdef double _value_of(self, double payoff) except -1
     @cython.locals(nodes=Nodes, depth=int, node=int, is_proven=bint)
     cdef int _backpropagate(self, double value) except -1
-    @cython.locals(nodes=Nodes, index=int, depth=int, node=int, child=int, mark=int, entry=int, hit=double)
+    @cython.locals(
+        nodes=Nodes, index=int, depth=int, node=int, child=int, mark=int, entry=int, delay=int, decay=double, hit=double
+    )
     cdef void _update_rave(self, double value) noexcept
     @cython.locals(nodes=Nodes, count=int, index=int, first=int, child=int, move=int)
     cpdef int restrict(self, list moves) except -1

@@ -18,7 +18,7 @@ if not cython.compiled:
     from zeitnot.games.playout import Playout
 
 MAX_DEPTH = 1000  # of the tree
-RAVE_WAIT = 4  # a leaf's visits before it is expanded. With RAVE, its parent learns of the moves below it anyway
+RAVE_WAIT = 2  # a leaf's visits before it is expanded. With RAVE, its parent learns of the moves below it anyway
 
 
 class Simulator:
@@ -34,7 +34,9 @@ class Simulator:
         self._memory = Memory()
         self._path = self._memory.ints(MAX_DEPTH + 2)  # the nodes from the root down to `_depth`
         self._counted = self._memory.doubles(MAX_DEPTH + 2)  # a value that replaces the playout's from there up
-        self._played_by = self._memory.ints(1 << 16 if self._nodes.has_rave else 1)  # `_stamp` + a seat, for each move
+        self._played_by = self._memory.ints(
+            1 << 16 if self._nodes.has_rave else 1
+        )  # for each move, as `_update_rave` says
         self._depth = self._stamp = self.deepest = 0
         self._depth_limit = min(control.depth_limit or MAX_DEPTH + 1, MAX_DEPTH + 1)
         self._shunned = SHUNNED
@@ -162,12 +164,17 @@ class Simulator:
         return 0
 
     def _update_rave(self, value: float) -> None:
-        """Credit each move along the path that its mover was the first to play, then or later."""
+        """Credit each move along the path that its mover was the first to play, then or later.
+
+        A move counts for 1.5 simulations if it is played in the tree, and for less, down to 0.5, the later it comes.
+        Its mark is this simulation's stamp, plus twice its ply in the playout, plus its seat.
+        """
         nodes = self._nodes
-        self._stamp = (self._stamp + 4) & 0x3FFFFFFF
+        self._stamp = (self._stamp + 0x1000) & 0x3FFFFFFF
         for index in range(self._playout.length - 1, -1, -1):
             entry = self._playout.trace[index]
-            self._played_by[entry >> 1] = self._stamp + (entry & 1)
+            self._played_by[entry >> 1] = self._stamp + 2 * index + (entry & 1)
+        decay = 0.5 / (self._playout.length + 1)
         for depth in range(self._depth - 1, -1, -1):
             node = self._path[depth]
             if nodes.mover[node] == CHANCE:
@@ -175,7 +182,8 @@ class Simulator:
             mark = self._stamp + nodes.mover[node]
             self._played_by[nodes.move[self._path[depth + 1]] & 0xFFFF] = mark
             for child in range(nodes.first[node], nodes.first[node] + nodes.count[node]):
-                hit = self._played_by[nodes.move[child] & 0xFFFF] == mark
+                delay = self._played_by[nodes.move[child] & 0xFFFF] - mark
+                hit = (1.5 - decay * delay) * (delay & ~0xFFE == 0)
                 nodes.rave_visits[child] += hit
                 nodes.rave_reward[child] += hit * value
 

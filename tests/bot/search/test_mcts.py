@@ -219,7 +219,7 @@ MonteCarlo(nodes=10, memory=1).search(Go(), Control())
 before = peak_kb()
 search, halves = MonteCarlo(memory=megabytes), set()
 limit = {"hard": seconds} if seconds else {"nodes": 1200}
-choice = search.search(Go(), Control(listener=lambda _: halves.add(id(search.tree.nodes)), **limit))
+choice = search.search(Go(), Control(interrupted=lambda: halves.add(id(search.tree.nodes)), **limit))
 grown = peak_kb() - before
 print(json.dumps({"move": choice.move, "nodes": choice.nodes, "pruned": len(halves) == 2, "grown_mb": grown / 1024}))
 """

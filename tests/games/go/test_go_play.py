@@ -12,6 +12,10 @@ ONE_DEAD = "---XO-- -O-XO-- ---XO-- XXXXOOO ---XO-- XXXXO-- ---XO-- O"
 SEKI = "-OOO-XO XXXXXXO OOOOOOO -O-O--- OOOOOOO XXXXXXX -X-X--- X"
 # White's corner has a space of three in a row.
 THREE_SPACE = "---OX-- OOOOX-- XXXXX-- ------- -XXXXXX XOOOOOO XO-O-O- X"
+# Black's area is open on C1. By playouts it is all Black's, and a count would give it to nobody.
+OPEN_BORDER = "---XO-- ---XO-- ---XO-- ---XO-- ---XO-- ---XOOO ----O-- O"
+# White's corner stones are dead, but Black has to give up two stones on the way to taking them.
+NEEDS_SACRIFICE = "-X-OX-- OOOOX-- XXXXX-- XXXXXXX OOOOOOO -O-O-O- OOOOOOO O"
 
 
 def think(game, nodes=300, seed=0):
@@ -39,6 +43,31 @@ def test_captures_dead_stones_before_it_passes_and_then_passes_soon():
 def test_leaves_dead_stones_where_they_are_removed_by_agreement():
     game = Go.from_position(ONE_DEAD, komi=5, dead="agreed")
     assert (against_passes(game), game.result()) == (["pass"], 1)
+
+
+def test_kills_by_sacrifice_where_dead_stones_count_as_alive():
+    game = Go.from_position(NEEDS_SACRIFICE, komi=0.5)
+    assert game.score() < 0
+    against_passes(game)
+    assert (game.result(), game.captures(0)) == (1, 5)
+
+
+@pytest.mark.parametrize("dead", ["captured", "agreed"])
+def test_closes_its_border_before_it_passes(dead):
+    game = Go.from_position(OPEN_BORDER, komi=0.5, dead=dead)
+    assert game.score() < 0
+    assert len(against_passes(game)) <= 4
+    assert game.result() == 1
+
+
+@pytest.mark.parametrize("dead", ["captured", "agreed"])
+@pytest.mark.parametrize("komi", [-20.5, 0.5])
+def test_a_game_with_a_seki_ends_with_the_seki_standing(dead, komi):
+    game = Go.from_position(SEKI, komi=komi, dead=dead)
+    while game.result() is None:
+        game.play(think(game, seed=len(game.history())).move)
+    assert game.board()[:14] == "".join(SEKI.split()[:2])
+    assert len(game.history()) <= 6
 
 
 def test_passes_in_a_lost_game_that_is_settled():

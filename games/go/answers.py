@@ -1,0 +1,134 @@
+"""The moves by which a playout answers the last one."""
+
+from __future__ import annotations
+
+import cython
+
+from zeitnot.games.go.tactics import FOUND_ROOM
+
+if not cython.compiled:
+    from zeitnot.games.go.board import EMPTY, PASS, Board
+    from zeitnot.games.go.shapes import shapely_places
+    from zeitnot.games.go.surroundings import free_places, free_sides, sides_of
+    from zeitnot.games.go.tactics import counter_capture, is_wasteful, vital_point
+    from zeitnot.games.intrinsics import Words, lowest_bit, popcount, random_below, random_bits
+    from zeitnot.games.memory import Memory
+
+# How often each kind of answer is looked for, out of 256. What is always played is never put to the test.
+CAPTURE_ODDS = 110
+RESCUE_ODDS = 240
+FIGHT_ODDS = 220
+SHAPE_ODDS = 220
+LATE_CAPTURE_ODDS = 150
+
+
+class Answers:
+    """After `begin`, it must be asked at every ply, as it keeps track of the chains that are put in atari."""
+
+    def __init__(self, board: Board) -> None:
+        if not isinstance(board, Board):
+            raise TypeError("answers need a Board")
+        self._board = board
+        self._memory = Memory()
+        self._found = self._memory.ints(FOUND_ROOM)
+        self._offers = self._memory.ints(16)
+        self._ataris = self._memory.ints(16 * self._board.cells)  # a stone of each. A ply adds five at most
+        self._offer_count = self._atari_count = 0
+
+    def begin(self) -> None:
+        self._atari_count = 0
+        for point in range(self._board.cells):
+            self._ataris[self._atari_count] = point
+            self._atari_count += (self._board.chain[point] == point) & (self._board.liberties[point] == 1)
+
+    def pick(self, seat: int, last: int, random: Words) -> int:
+        """One of the most urgent kind of answer that there is, or `PASS`."""
+        dice = random_bits(random)  # a byte for each kind
+        self._offer_count = 0
+        if self._board.colour[last] < EMPTY:  # neither a pass nor a suicide
+            self._offer_atari_answers(seat, last, dice & 255 < CAPTURE_ODDS, dice >> 8 & 255 < RESCUE_ODDS)
+            if not self._offer_count:
+                self._offer_vital_points(seat, last)
+            if not self._offer_count and dice >> 16 & 255 < FIGHT_ODDS:
+                self._offer_liberty_fights(seat, last)
+            if not self._offer_count and dice >> 24 & 255 < SHAPE_ODDS:
+                places = shapely_places(self._board, last, seat)
+                while places:
+                    self._offer(last + self._board.around[lowest_bit(places)], seat)
+                    places &= places - 1
+        if not self._offer_count and (last == PASS or dice >> 32 & 255 < LATE_CAPTURE_ODDS):
+            self._offer_late_answers(seat, last == PASS)
+        return self._offers[random_below(random, self._offer_count)] if self._offer_count else PASS
+
+    def _offer_atari_answers(self, seat: int, last: int, captures: bool, rescues: bool) -> None:
+        """Take the last stone, or save what it has put in atari."""
+        board = self._board
+        if board.liberties[board.chain[last]] == 1:
+            self._note_atari(last)
+            if captures:
+                self._offer(board.liberty(board.chain[last], PASS), seat)
+        sides = sides_of(board.surroundings[last], seat) & board.sides_by_liberties(last, 1)
+        while sides:
+            chain = board.chain[last + board.around[lowest_bit(sides)]]
+            self._note_atari(chain)
+            if rescues:
+                self._offer_rescues(seat, chain)
+            sides &= sides - 1
+
+    def _offer_rescues(self, seat: int, chain: int) -> None:
+        self._offer(counter_capture(self._board, chain), seat)
+        escape = self._board.liberty(chain, PASS)
+        if self._board.liberties_after(escape, seat) > 1:
+            self._offer(escape, seat)
+
+    def _note_atari(self, stone: int) -> None:
+        self._ataris[self._atari_count] = stone
+        self._atari_count += 1
+
+    def _offer_vital_points(self, seat: int, last: int) -> None:
+        """Of the small spaces that the last stone has enclosed."""
+        board = self._board
+        sides = free_sides(board.surroundings[last])
+        while sides:
+            point = last + board.around[lowest_bit(sides)]
+            seen = board.surroundings[point]
+            if (popcount(free_places(seen)) < 5) & (free_sides(seen) != 0) & (sides_of(seen, seat) == 0):
+                self._offer(vital_point(board, point, 1 - seat, self._found), seat)
+            sides &= sides - 1
+
+    def _offer_liberty_fights(self, seat: int, last: int) -> None:
+        board = self._board
+        if board.liberties[board.chain[last]] == 2:
+            self._offer_open_liberties(seat, board.chain[last])
+        sides = sides_of(board.surroundings[last], seat) & board.sides_by_liberties(last, 2)
+        while sides:
+            self._offer_open_liberties(seat, board.chain[last + board.around[lowest_bit(sides)]])
+            sides &= sides - 1
+
+    def _offer_open_liberties(self, seat: int, chain: int) -> None:
+        """Of a chain with two liberties, those where it would gain more. They matter to both sides."""
+        board = self._board
+        first = board.liberty(chain, PASS)
+        second = board.liberty(chain, first)
+        if board.liberties_after(first, board.colour[chain]) > 2:
+            self._offer(first, seat)
+        if board.liberties_after(second, board.colour[chain]) > 2:
+            self._offer(second, seat)
+
+    def _offer_late_answers(self, seat: int, rescues: bool) -> None:
+        """Take a chain that was left in atari, anywhere on the board. With `rescues`, saving one will do too."""
+        board = self._board
+        for index in range(self._atari_count - 1, -1, -1):
+            stone = self._ataris[index]
+            if board.liberties[board.chain[stone]] != 1:
+                self._atari_count -= 1
+                self._ataris[index] = self._ataris[self._atari_count]
+            elif board.colour[stone] != seat and not self._offer_count:
+                self._offer(board.liberty(board.chain[stone], PASS), seat)
+            elif rescues and not self._offer_count:
+                self._offer_rescues(seat, board.chain[stone])
+
+    def _offer(self, point: int, seat: int) -> None:
+        if point != PASS and point != self._board.ko and not is_wasteful(self._board, point, seat, self._found):
+            self._offers[self._offer_count] = point
+            self._offer_count += 1

@@ -1,0 +1,48 @@
+cimport cython
+
+from zeitnot.games.go.board cimport PASS, Board, free_sides, places_of, seen_by, sides_of
+from zeitnot.games.go.patterns cimport pattern_of
+from zeitnot.games.go.tactics cimport counter_capture, is_caught, is_wasteful, largest_chain, vital_point
+from zeitnot.games.intrinsics cimport Ints, lowest_bit, popcount
+from zeitnot.games.memory cimport Memory
+
+cdef int CAPTURE, IDLE_CAPTURE, RESCUE, SELF_ATARI, LIBERTIES, ESCAPE, FAILED_ESCAPE, RELIEF, ROOM, PRESSURE, ATARI
+cdef int LADDER, IDLE_LADDER, DOUBLE_ATARI, KO_THREAT, AT_LAST, JOIN, SPLIT, VITAL, NEARBY, LINE, FROM_LAST, FROM_BEFORE
+
+
+@cython.final
+cdef class Features:
+    cdef int* numbers
+    cdef int count
+    cdef Board _board, _spare
+    cdef Memory _memory
+    cdef int* _found
+    cdef int* _rows
+    cdef int* _columns
+
+    @cython.locals(seen=int)
+    cdef void describe(self, int point, int seat, int before, int last) noexcept
+    cdef inline void _note(self, int number) noexcept
+    cdef void _note_by_size(self, int feature, int point, int sides) noexcept
+    @cython.locals(
+        board=Board, friends=int, foes=int, in_atari=int, with_two=int, with_three=int, liberties=int, stones=int,
+        stone=int, fails=bint,
+    )
+    cdef void _note_liberties(self, int point, int seat) noexcept
+    @cython.locals(board=Board)
+    cdef void _note_capture(self, int point, int seat, int prey) noexcept
+    @cython.locals(board=Board, sides=int, caught=int, chain=int, other=int, is_idle=bint)
+    cdef void _note_atari(self, int point, int prey) noexcept
+    @cython.locals(board=Board, friends=int, foes=int)
+    cdef void _note_contact(self, int point, int seat) noexcept
+    @cython.locals(first=int)
+    cdef bint _are_apart(self, int point, int sides) noexcept
+    @cython.locals(board=Board, side=int, chain=int, chains=Ints, stride=int)
+    cdef void _note_answer(self, int point, int seat, int last) noexcept
+    @cython.locals(
+        board=Board, own=int, enemy=int, free=int, side=int, seen=int, ahead=int, is_clear=bint,
+        row=int, column=int, line=int,
+    )
+    cdef void _note_place(self, int point, int seat) noexcept
+    @cython.locals(down=int, across=int)
+    cdef int _distance(self, int point, int other) noexcept

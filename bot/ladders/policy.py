@@ -37,7 +37,9 @@ class Policy(Section):
     max_handicap: int = Field(9, ge=0, description="The most handicap stones in Go.")
     komi: Range = Field((-100, 100), description="The least and most komi in Go.")
 
-    resign_score: float | None = Field(None, description="Resign at or below this score, in the agent's own units.")
+    resign_score: float | Keyword[Literal["auto"]] | None = Field(
+        None, description='Resign at or below this score, in the units of the agent. For Go, write "auto".'
+    )
     resign_moves: int = Field(3, ge=1, description="Searches in a row that must agree before the bot resigns.")
     draw_score: float | None = Field(None, description="Take a draw that is offered at or below this score.")
     draw_after: int = Field(0, ge=0, description="Plies that must be played before a draw is taken.")

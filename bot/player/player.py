@@ -261,7 +261,7 @@ class Player:
         decision = Decision(Choice(known)) if known and known in turn.legal else await engine.decide(turn)
         if self._woke_up():
             return
-        spent, resigns = now() - turn.arrived, game.conduct.resigns_after(decision.choice)
+        spent, resigns = now() - turn.arrived, game.conduct.resigns_after(decision.choice, turn)
         game.sent = SentMove(None if resigns else decision.choice.move, spent, max(0.0, spent - turn.budget.hard))
         self._send(game)
         if not resigns:

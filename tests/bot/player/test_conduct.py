@@ -11,7 +11,9 @@ from tests.bot.ladders.test_policy import challenge
 from tests.bot.player.link import recorded
 from tests.bot.player.scripted import scripted, snapshot
 from tests.commands import until, write
+from zeitnot.bot.engine.jobs import Position
 from zeitnot.bot.engine.lag import INTERNET_LAG, Lag
+from zeitnot.bot.engine.turn import Turn
 from zeitnot.bot.ladders.base import Ending
 from zeitnot.bot.ladders.policy import Policy
 from zeitnot.bot.player.conduct import Conduct
@@ -21,6 +23,7 @@ from zeitnot.games.choice import Choice
 from zeitnot.games.spec import parse_game
 from zeitnot.protocol.clock import TimeControl
 
+TURN = Turn(Position("othello"), ["f5"])
 THREE_DAYS = {"time": "259200/move", "correspondence": True}
 # It cannot be interrupted, and has no answer until its time is up.
 STUBBORN = """
@@ -34,21 +37,21 @@ STUBBORN = """
 def test_resigning_takes_several_hopeless_searches_in_a_row():
     conduct = Conduct(Policy(resign_score=-5, resign_moves=2))
     choices = [Choice("", -5), Choice("", -4), Choice("", -9), Choice(""), Choice("", proven="loss")]
-    assert [conduct.resigns_after(choice) for choice in choices] == [False, False, False, False, True]
+    assert [conduct.resigns_after(choice, TURN) for choice in choices] == [False, False, False, False, True]
 
 
 def test_by_default_nothing_is_given_away():
     conduct = Conduct(Policy())
-    assert not any(conduct.resigns_after(Choice("", proven="loss")) for _ in range(9))
+    assert not any(conduct.resigns_after(Choice("", proven="loss"), TURN) for _ in range(9))
     assert (conduct.accepts_draw(100), conduct.grants_takeback()) == (False, False)
 
 
 def test_a_draw_is_taken_by_the_last_score_and_late_enough():
     conduct = Conduct(Policy(draw_score=0, draw_after=40))
     assert not conduct.accepts_draw(40)
-    conduct.resigns_after(Choice("", 0))
+    conduct.resigns_after(Choice("", 0), TURN)
     assert (conduct.accepts_draw(39), conduct.accepts_draw(40)) == (False, True)
-    conduct.resigns_after(Choice("", proven="win"))
+    conduct.resigns_after(Choice("", proven="win"), TURN)
     assert not conduct.accepts_draw(42)
 
 

@@ -1,21 +1,29 @@
-"""Go against GNU Go: strength, and the judging of dead stones."""
+"""Go against GNU Go: strength, speed, and the judging of dead stones."""
 
 import os
 import shutil
-import time
+from collections import Counter
 
-from tests.benchmarks.harness import LeftOutError, benchmark
+from tests.benchmarks.go_match import FAULTS, play_pairs
+from tests.benchmarks.harness import LeftOutError, benchmark, timed
 from tests.gnugo import GnuGo
 from zeitnot import Go
+from zeitnot.bot.lab.elo import estimate
 from zeitnot.bot.search.mcts.search import MonteCarlo
 from zeitnot.games.control import Control
 
+ROUNDS = {9: (4, 6), 13: (2, 2), 19: (2, 1)}  # for each size: matches of a few minutes, and the pairs of each
 
-def gnu_go(*options):
+
+def gnu_go_path():
     path = shutil.which("gnugo", path=os.pathsep.join([os.environ["PATH"], "/usr/games"]))
     if not path:
         raise LeftOutError("needs the package gnugo")
-    return GnuGo(path, "--positional-superko", "--never-resign", *options)
+    return path
+
+
+def gnu_go(*options):
+    return GnuGo(gnu_go_path(), "--positional-superko", "--never-resign", *options)
 
 
 def play(game, rival, seat, choose):
@@ -55,19 +63,29 @@ def go_dead_stones(bench, games=50):
 
 
 @benchmark
-def go_strength(bench, games=40, size=9, seconds=0.3):
-    """Our time is CPU time. Every stone counts as alive, so both sides capture dead ones."""
-    search, wins, plies = MonteCarlo(), 0, 0
+def go_speed(bench):
+    for size, simulations in ((9, 20000), (13, 10000), (19, 5000)):
+        choice, seconds = timed(MonteCarlo(nodes=simulations).search, Go(size=size), Control())
+        print(f"{size}x{size}, from the start: {choice.nodes / seconds:,.0f} simulations/s")
 
-    def choose(game):
-        return search.search(game, Control(hard=seconds, seed=number, now=time.process_time)).move
 
-    for number in range(games):
-        with gnu_go("--level", "10", "--capture-all-dead", "--seed", str(number + 1)) as rival:
-            game = play(Go(size=size), rival, number % 2, choose)
-        wins += game.result() == 1 - 2 * (number % 2)
-        plies += len(game.history())
-        print(f"{number + 1}: {wins} won, {len(game.history())} plies, Black by {game.score()}", flush=True)
-    print(
-        f"{size}x{size}, {seconds} s a move, against level 10: {wins} of {games} won, {plies / games:.0f} plies a game"
-    )
+@benchmark
+def go_strength(bench):
+    for size, (rounds, pairs) in ROUNDS.items():
+        played = (play_pairs(gnu_go_path(), size, "0.3/move", pairs, seed + 1) for seed in range(rounds))
+        report_strength(size, sum(played, Counter()))
+
+
+def report_strength(size, counts):
+    pairs = [counts[f"pairs {halves}"] for halves in range(5)]
+    found = estimate(pairs)
+    low = 0.0 if found.elo_low is None else 1 / (1 + 10 ** (-found.elo_low / 400))
+    high = 1.0 if found.elo_high is None else 1 / (1 + 10 ** (-found.elo_high / 400))
+    print(f"{size}x{size} against level 10: {counts['wins']} of {counts['games']} won, pairs {pairs}")
+    print(f"  score {found.score:.1%}, and with 95% confidence from {low:.0%} to {high:.0%}")
+    ours, theirs = (counts[f"{side} ms"] / counts[f"{side} moves"] / 1000 for side in ("our", "their"))
+    simulations = counts["simulations"] / counts["our moves"]
+    print(f"  a move: ours {ours:.2f} s and {simulations:,.0f} simulations, theirs {theirs:.2f} s")
+    for key in FAULTS:
+        print(f"  {key}: ours {counts[key]}, theirs {counts[f'their {key}']}")
+    print(f"  would have resigned {counts['rightly resigned']} lost games and {counts['wrongly resigned']} won ones")

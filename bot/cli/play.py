@@ -20,7 +20,7 @@ from zeitnot.bot.player.config import DEFAULT_GAME
 @click.option("--time", help=f"{TIME_HELP}  [default: {DEFAULT_TIME}]")
 @click.option("--games", type=int, help="Exit after this many finished games.  [default: play until stopped]")
 @click.option("--name", help="The bot's name on the server.  [default: made from the agent's]")
-@click.option("--workers", type=int, help="Search processes.  [default: one a game, up to the cores]")
+@click.option("--workers", type=int, help="Search processes; idle ones help.  [default: one a game, up to the cores]")
 @click.option("--concurrency", type=int, help="Games at once, not counting correspondence.  [default: 1]")
 @click.option("--max-think", type=float, metavar="SECONDS", help="The longest search, however much time there is.")
 @click.option("--tls-ca", metavar="FILE", help="A certificate to trust for the server.")

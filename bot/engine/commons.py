@@ -4,10 +4,14 @@ It has no name in any file system, so it goes with the last process that holds i
 """
 
 import contextlib
+import ctypes
 import mmap
 import os
 import secrets
 import sys
+
+HUGE_PAGE = 2 << 20
+MAP_FIXED, MADV_COLLAPSE = 0x10, 25  # of Linux, which the module mmap lacks
 
 Handle = int | str  # a file descriptor that workers inherit, or on Windows the name of a mapping
 
@@ -45,4 +49,23 @@ def attach(handle: Handle, size: int) -> memoryview:
             os.ftruncate(handle, size)
     if os.fstat(handle).st_size < size:
         raise OSError(f"the system gave no {size >> 20} MB of shared memory")
+    if sys.platform == "linux":
+        return _map_on_huge_pages(handle, size)
     return memoryview(mmap.mmap(handle, size))
+
+
+def _map_on_huge_pages(descriptor: int, size: int) -> memoryview:
+    """Linux gives shared memory huge pages only on request (from 6.1 on), and only at an address that is aligned."""
+    assert sys.platform == "linux"
+    room = mmap.mmap(-1, size + HUGE_PAGE)  # the block replaces most of it, and is unmapped with it
+    address = ctypes.addressof(ctypes.c_char.from_buffer(room))
+    start = -address % HUGE_PAGE
+    map_at = ctypes.CDLL(None, use_errno=True).mmap
+    map_at.restype = ctypes.c_void_p
+    map_at.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int, ctypes.c_int, ctypes.c_int, ctypes.c_long]
+    access = mmap.PROT_READ | mmap.PROT_WRITE
+    if map_at(address + start, size, access, mmap.MAP_SHARED | MAP_FIXED, descriptor, 0) != address + start:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    with contextlib.suppress(OSError):
+        room.madvise(MADV_COLLAPSE, start, size)
+    return memoryview(room)[start : start + size]

@@ -8,7 +8,9 @@ from zeitnot.bot.engine.schedule import Task
 from zeitnot.bot.search.merging import merge
 from zeitnot.games.choice import Choice
 
-MIN_HELP_SECONDS = 0.003  # that a search must have left, for a helper to be of use
+# With a worker on every core, the event loop may have to wait for one. Both of these leave it time to be punctual.
+MIN_HELP_SECONDS = 0.007  # that a search must have left, to get a helper
+EARLY_SECONDS = 0.001  # by which a helper stops before its leader
 
 
 @dataclass(eq=False)
@@ -18,7 +20,7 @@ class Crew:
     task: Task
     job: Job
     leader: WorkerProcess
-    ends_at: float  # the moment at which every worker stops by itself
+    ends_at: float  # the moment at which the leader stops by itself
     takes_helpers: bool
     is_over: bool = False  # the search has ended as it should, and only last words are awaited
     members: dict[WorkerProcess, int] = field(default_factory=dict)  # those at work, with their jobs' ids
@@ -32,7 +34,7 @@ class Crew:
     def helper_job(self, job_id: int, now: float) -> Job:
         """A helper searches until the end. When that is, the leader decides."""
         assert self.job.role is not None
-        seconds = self.ends_at - now
+        seconds = self.ends_at - EARLY_SECONDS - now
         role = replace(self.job.role, place=job_id - self.job.id)
         return replace(self.job, id=job_id, soft=seconds, hard=seconds, role=role)
 

@@ -191,7 +191,8 @@ class Engine:
         if (soonest := min(moments, default=math.inf)) < math.inf:
             if self._timer:
                 self._timer.cancel()
-            self._timer = asyncio.get_running_loop().call_later(soonest - now(), self._plan)
+            # By way of `_wake`, so that an answer that the loop reads in the same round still counts.
+            self._timer = asyncio.get_running_loop().call_later(soonest - now(), self._wake)
 
     def _make_room(self, waiting: list[Task], moment: float) -> list[float]:
         """Cut the least urgent searches to their share. Returns the moments at which to look again."""

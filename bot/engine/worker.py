@@ -15,7 +15,6 @@ import random
 import signal
 import sys
 import threading
-import time
 import traceback
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -23,17 +22,16 @@ from typing import Any, BinaryIO
 from zeitnot.bot.engine import commons
 from zeitnot.bot.engine.agents import Agent, load_agent
 from zeitnot.bot.engine.jobs import Job, Staffing, decode_job, encode
+from zeitnot.bot.engine.reporter import Reporter
 from zeitnot.bot.search.base import Search
 from zeitnot.bot.search.team import Team
 from zeitnot.games.adapter import searchable
-from zeitnot.games.choice import Choice
 from zeitnot.games.control import Control
 from zeitnot.games.game import Game
 from zeitnot.games.loader import share_file
 from zeitnot.games.spec import GameSpec, parse_game
 
 KEPT_GAME_KINDS = 4  # each has an agent of its own, with its tables
-REPEAT_SECONDS = 0.002  # how soon the same move at the same depth is worth sending again
 MAX_FAULT_LENGTH = 20_000
 PR_SET_PDEATHSIG = 1
 
@@ -48,7 +46,6 @@ class Worker:
         self._pending: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self._stopped_job = -1  # a stop names its job, so that an old one never cuts a new search
         self._loaded: dict[str, tuple[GameSpec, Agent]] = {}  # by GAME word, the last used last
-        self._last_sent: tuple[object, float] = (None, 0.0)
         self._staffing = Staffing()
         self._memory_limit: int | None = None  # bytes
         self._block: memoryview | None = None  # shared with the other workers, for every kind of game
@@ -159,16 +156,21 @@ class Worker:
 
     def _search(self, job: Job) -> None:
         place = job.role.place if job.role else 0
+        reporter = Reporter(lambda choice: self._send("better", job=job.id, choice=choice), job.role)
+
+        def is_interrupted() -> bool:
+            reporter.flush()
+            return self._stopped_job == job.id
+
         control = Control(
             soft=job.soft,
             hard=job.hard,
             nodes=job.nodes,
             depth=job.depth,
             seed=job.seed + (place << 32),
-            interrupted=lambda: self._stopped_job == job.id,
-            listener=functools.partial(self._publish, job.id),
+            interrupted=is_interrupted,
+            listener=reporter.publish,
         )
-        self._last_sent = (None, 0.0)
         expected_moves, fault, set_up = None, None, 0.0
         try:
             spec, agent = self._load(job.position.game)
@@ -190,12 +192,6 @@ class Worker:
         with contextlib.suppress(Exception, SystemExit):  # a fault that matters shows again on our own turn
             spec, agent = self._load(job.position.game)
             _search_for(agent, job).search(_set_up(spec, job), control)
-
-    def _publish(self, job_id: int, choice: Choice) -> None:
-        news, now = (choice.move, choice.depth), time.perf_counter()
-        if news != self._last_sent[0] or now - self._last_sent[1] >= REPEAT_SECONDS:
-            self._last_sent = news, now
-            self._send("better", job=job_id, choice=choice)
 
 
 def _search_for(agent: Agent, job: Job) -> Search:

@@ -1,6 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
+from zeitnot.bot.search.deferred cimport Deferred
 from zeitnot.bot.search.history cimport MAX_PLY, History
 from zeitnot.bot.search.judge cimport Judge
 from zeitnot.bot.search.picker cimport NO_MOVE, Picker
@@ -11,7 +12,7 @@ from zeitnot.games.control cimport Control
 from zeitnot.games.fast cimport NOISY_RANK, FastGame, MoveList
 from zeitnot.games.memory cimport Memory
 
-cdef int MAX_QUIET_PLIES
+cdef int MAX_QUIET_PLIES, SHARED_DEPTH
 cdef Memory TABLES
 cdef int* SHALLOW_DEPTHS
 
@@ -24,6 +25,7 @@ cdef class Negamax:
     cdef Control _control
     cdef bint _selective, _trusts_table, _checks_end_first
     cdef History _history
+    cdef Deferred _deferred  # None unless the table is shared
     cdef Pruner _pruner
     cdef list _pickers
     cdef Memory _memory
@@ -39,6 +41,7 @@ cdef class Negamax:
     @cython.locals(
         picker=Picker, seat=int, move=int, best_move=int, table_move=int, flags=int, cut=int, key=uint64_t,
         score=int64_t, best=int64_t, standing=int64_t, guesses=int64_t, looks_up=bint, may_prune=bint,
+        has_claim=bint,
     )
     cdef int64_t _search(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
     @cython.locals(score=int64_t)

@@ -9,6 +9,7 @@ import cython
 from zeitnot.games.pruning import Pruning, shallow_depth
 
 if not cython.compiled:
+    from zeitnot.bot.search.deferred import Deferred
     from zeitnot.bot.search.history import MAX_PLY, History
     from zeitnot.bot.search.judge import Judge
     from zeitnot.bot.search.picker import NO_MOVE, Picker
@@ -21,6 +22,7 @@ if not cython.compiled:
 
 MAX_DEPTH = 100
 MAX_QUIET_PLIES = 24  # how far noisy moves are followed past the depth
+SHARED_DEPTH = 3  # from here on, a subtree is large enough to leave to another worker
 
 TABLES = Memory()
 SHALLOW_DEPTHS = TABLES.ints(MAX_DEPTH + 1)
@@ -42,6 +44,7 @@ class Negamax:
         self._memory = Memory()
         self._lines = self._memory.ints(MAX_PLY * MAX_PLY)  # for each ply, the best line found from there
         self._line_lengths = self._memory.ints(MAX_PLY)
+        self._deferred = Deferred() if self._table is not None and self._table.is_shared else None
         self._guesses = 0  # how often a score came from an evaluation
         self._horizon = 0  # the ply that no extension may push a line beyond
         self._skipped_ply = -2  # where the line under way last had a null move
@@ -116,26 +119,39 @@ class Negamax:
         picker.start(depth, seat, table_move)
         best, best_move, flags = -INFINITE, NO_MOVE, UPPER
         guesses = self._guesses
+        if self._deferred is not None:
+            self._deferred.clear(ply)
         while True:
-            move = picker.next_move()
+            move, cut = picker.next_move(), 0
             if move == NO_MOVE:
-                break
-            cut = 0
-            if self._pruner.is_active and picker.is_quiet and picker.taken > 1:
+                if self._deferred is None or (move := self._deferred.take(ply)) == NO_MOVE:
+                    break
+                cut = self._deferred.cut
+            elif self._pruner.is_active and picker.is_quiet and picker.taken > 1:
                 cut = self._pruner.late_reduction(depth, picker.taken, picker.rank, looks_up, beta - alpha > 1)
                 # While every move so far loses, none may be passed over, or the loss would count as proven.
                 may_prune = self._pruner.futility != 0 and ply > 0 and -WIN < best < WIN and standing != -INFINITE
                 if may_prune and self._is_hopeless(picker, move, depth, cut, alpha - standing, looks_up):
                     self._guesses += 1
                     continue
-            score = self._try(move, seat, depth, cut, ply, alpha, beta, picker.taken == 1)
+            if self._deferred is None or self._table is None or depth < SHARED_DEPTH:
+                score = self._try(move, seat, depth, cut, ply, alpha, beta, picker.taken == 1)
+            else:
+                # Every worker searches the first move, as the others need its score.
+                has_claim = self._table.claim(key, move, depth)
+                if not has_claim and picker.taken > 1 and self._deferred.add(ply, move, cut):
+                    continue
+                score = self._try(move, seat, depth, cut, ply, alpha, beta, picker.taken == 1)
+                if has_claim:
+                    self._table.release(key, move, depth)
             if score > best:
                 best, best_move = score, move if score > alpha or picker.taken == 1 else best_move
             if ply == 0 and picker.taken > 1 and score > alpha and self.on_better_move is not None:
                 self.on_better_move(self._game.fast_text(move))
             if score >= beta:
                 flags = LOWER
-                picker.note_refutation()
+                if self._deferred is None or not self._deferred.has_resumed(ply):
+                    picker.note_refutation()
                 break
             if score > alpha:
                 alpha, flags = score, LOWER | UPPER

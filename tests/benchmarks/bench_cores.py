@@ -2,6 +2,9 @@
 
 import asyncio
 import math
+import operator
+import os
+import random
 import statistics
 
 import zeitnot
@@ -13,6 +16,8 @@ from zeitnot.bot.engine.turn import Turn, now
 from zeitnot.bot.search.alphabeta import AlphaBeta
 from zeitnot.games.control import Control
 from zeitnot.games.spec import parse_game
+
+TEAMS = ("two workers", "two pinned")
 
 
 def need_two_cores():
@@ -30,15 +35,21 @@ def middle_games(word, count, plies):
             yield Position(parse_game(word).word, None, tuple(game.history())), game.legal_moves()
 
 
-async def gains(agent, word, questions, measure):
-    """For each question, the measure with one worker and with two. They take turns at going first."""
-    async with Engine(agent, [word]) as one, Engine(agent, [word], workers=2) as two:
-        pairs = []
-        for number, question in enumerate(questions):
-            found = {engine: await measure(engine, *question) for engine in ((one, two), (two, one))[number % 2]}
+async def measure_all(agent, word, questions, measure):
+    """For each question, the measure with one worker, with two as in `play`, and with two pinned as in `match`."""
+    async with (
+        Engine(agent, [word]) as one,
+        Engine(agent, [word], workers=2) as two,
+        Engine(agent, [word], workers=2) as pinned,
+    ):
+        if hasattr(os, "sched_getaffinity"):
+            pinned.pin(sorted(os.sched_getaffinity(0))[:2])
+        engines, rng, rows = [one, two, pinned], random.Random(1), []
+        for question in questions:
+            found = {engine: await measure(engine, *question) for engine in rng.sample(engines, 3)}
             if None not in found.values():
-                pairs.append((found[one], found[two]))
-        return pairs
+                rows.append([found[engine] for engine in engines])
+        return zip(*rows, strict=True)
 
 
 def describe(ratios):
@@ -62,19 +73,17 @@ def time_to_depth(word, depth, questions):
         await asyncio.sleep(0.005)  # for the workers to stop
         return None if choice.proven else spent
 
-    pairs = asyncio.run(gains("alphabeta", word, questions, seconds))
-    one, two = map(sum, zip(*pairs, strict=True))
-    print(
-        f"{word}, depth {depth}: {one:.1f} s with one worker and {two:.1f} s with two, which is {one / two:.2f} times"
-    )
-    print(f"  by position, {describe([first / second for first, second in pairs])}", flush=True)
+    one, *teams = asyncio.run(measure_all("alphabeta", word, questions, seconds))
+    print(f"{word} to depth {depth}: one worker {sum(one):.1f} s")
+    for name, team in zip(TEAMS, teams, strict=True):
+        print(f"  {name} {sum(team):.1f} s: {describe(map(operator.truediv, one, team))}", flush=True)
 
 
 @benchmark
 def cores_depth(bench):
     need_two_cores()
-    time_to_depth("othello", 16, middle_games("othello", 60, 20))
-    time_to_depth("chess", 12, middle_games("chess", 60, 20))
+    time_to_depth("othello", 17, middle_games("othello", 50, 20))
+    time_to_depth("chess", 13, middle_games("chess", 50, 20))
 
 
 @benchmark
@@ -89,10 +98,10 @@ def cores_simulations(bench):
     for word in ("othello", "go:size=9"):
         games = [position_at(word, 10, seed=seed) for seed in range(30)]
         questions = [(Position(word, None, tuple(game.history())), game.legal_moves()) for game in games]
-        pairs = asyncio.run(gains("mcts", word, questions, simulations))
-        one, two = map(statistics.mean, zip(*pairs, strict=True))
-        print(f"{word}, 0.1 s a move: {one:,.0f} simulations a second with one worker and {two:,.0f} with two")
-        print(f"  {describe([second / first for first, second in pairs])}", flush=True)
+        one, *teams = asyncio.run(measure_all("mcts", word, questions, simulations))
+        print(f"{word} for 0.1 s: one worker {statistics.mean(one):,.0f} simulations a second")
+        for name, team in zip(TEAMS, teams, strict=True):
+            print(f"  {name} {statistics.mean(team):,.0f}: {describe(map(operator.truediv, team, one))}", flush=True)
 
 
 @benchmark

@@ -15,6 +15,7 @@ from tests.commands import ROOT, until, workers, write
 from tests.games.playing import position_at
 from zeitnot import Othello
 from zeitnot.bot.engine import commons
+from zeitnot.bot.engine.agents import load_agent
 from zeitnot.bot.engine.budget import Budget
 from zeitnot.bot.engine.engine import Engine
 from zeitnot.bot.engine.jobs import Position
@@ -51,16 +52,20 @@ async def searching(engine, **options):
     return deciding, [psutil.Process(member._transport.get_pid()) for member in crew.members]
 
 
-@pytest.mark.parametrize("agent", ["alphabeta", "mcts"])
-async def test_killing_either_worker_harms_nothing_and_killing_both_is_a_crash(agent, caplog):
+@pytest.mark.parametrize(("agent", "victim"), [("alphabeta:memory=4", 0), ("mcts", 1)])
+async def test_killing_either_worker_harms_nothing_and_killing_both_is_a_crash(agent, victim, caplog, size):
     async with Engine(agent, ["othello"], workers=2) as engine:
-        for victim in (0, 1):
+        for kill in range(victim, victim + size(1, soak=20)):
             seen = []
             deciding, processes = await searching(engine, on_progress=seen.append)
-            processes[victim].kill()
+            (task,) = engine._crews
+            processes[kill % 2].kill()
             await until(lambda: "the others went on" in caplog.text)
             await until(lambda seen=seen, then=seen[-1].nodes: seen[-1].nodes > then)
-            engine.hurry("")
+            # Without its leader, nothing else would end the search before the hard limit.
+            assert task.closes_at == (math.inf if kill % 2 else task.soft_at)
+            task.closes_at = 0  # as if that moment had come
+            engine._wake()
             decision = await deciding
             assert (decision.fault, decision.fallback, decision.choice.nodes >= seen[-1].nodes) == (None, False, True)
             assert "failed" not in caplog.text
@@ -72,20 +77,8 @@ async def test_killing_either_worker_harms_nothing_and_killing_both_is_a_crash(a
         assert (decision.fault.kind, decision.fallback) == ("crash", False)
 
 
-async def test_without_its_leader_a_turn_is_answered_at_its_soft_limit():
-    async with Engine("alphabeta", ["othello"], workers=2, log_faults=False) as engine:
-        deciding, (leader, _) = await searching(engine)
-        (task,) = engine._crews
-        leader.kill()
-        await until(lambda: task.closes_at < math.inf)
-        assert task.closes_at == task.soft_at
-        task.closes_at = 0  # as if that moment had come
-        engine._wake()
-        assert ((await deciding).fault, crew_sizes(engine)) == (None, [])
-
-
 async def test_a_helper_gives_way_to_another_game_and_comes_back():
-    async with Engine("alphabeta", ["othello"], workers=2) as engine:
+    async with Engine("alphabeta:memory=4", ["othello"], workers=2) as engine:
         patient, _ = await searching(engine, player="slow")
         (crew,) = engine._crews.values()
         other = asyncio.create_task(engine.decide(turn(player="fast")))
@@ -111,13 +104,13 @@ async def test_a_helper_gives_way_to_another_game_and_comes_back():
 
 async def test_no_more_workers_search_than_there_are_cores_and_limits_stay_repeatable():
     game = position_at("othello", 20, seed=3)
-    async with Engine("alphabeta", ["othello"], workers=3) as engine:
+    async with Engine("alphabeta:memory=4", ["othello"], workers=3) as engine:
         deciding, _ = await searching(engine)
         await asyncio.sleep(0.02)
         assert crew_sizes(engine) == [2]
         deciding.cancel()
         for limit in ({"depth": 7}, {"nodes": 20_000}):
-            alone = AlphaBeta(**limit).search(game.copy(), Control())
+            alone = AlphaBeta(memory=4, **limit).search(game.copy(), Control())
             assert (await engine.decide(turn(game, **limit))).choice == alone
 
 
@@ -174,25 +167,20 @@ async def test_an_evaluation_that_fails_in_a_helper_is_the_agents_fault(tmp_path
     assert (decision.fault.kind, "oops" in decision.fault.detail, decision.fallback) == ("error", True, False)
 
 
-@pytest.mark.parametrize(
-    ("word", "game", "cause"),
-    [
-        ("alphabeta:cores=0", "othello", "from 1 to 256"),
-        ("mcts:cores=2,nodes=9", "othello", "cannot go with nodes="),
-        ("default:cores=2", "leduc", "cannot use several cores"),
-    ],
-)
-async def test_what_cannot_use_several_cores_says_so(word, game, cause):
-    with pytest.raises(ValueError, match=cause):
-        await Engine(word, [game]).__aenter__()
+async def test_what_cannot_use_several_cores_says_so():
+    for word, cause in [("alphabeta:cores=0", "from 1 to 256"), ("mcts:cores=2,nodes=9", "cannot go with nodes=")]:
+        with pytest.raises(ValueError, match=cause):
+            load_agent(word, Othello())
+    with pytest.raises(ValueError, match="cannot use several cores"):
+        await Engine("default:cores=2", ["leduc"]).__aenter__()
     assert not workers()
 
 
 async def test_it_can_be_turned_off_and_needs_no_shared_memory(monkeypatch, capfd):
-    async with Engine("alphabeta:cores=1", ["othello"], workers=2) as engine:
+    async with Engine("mcts:cores=1", ["othello"], workers=2) as engine:
         assert engine.traits.cores == 1
     monkeypatch.setattr(commons, "create", lambda: None)
-    async with Engine("alphabeta", ["othello"], workers=2) as engine:
+    async with Engine("alphabeta:memory=1", ["othello"], workers=2) as engine:
         assert (engine.traits.cores, (await engine.decide(turn(max_think=0.01))).fallback) == (1, False)
     assert "cannot share a table" in capfd.readouterr().err
 
@@ -221,5 +209,7 @@ def test_a_match_leaves_an_agent_the_cores_that_it_asks_for(caplog):
     assert count_lane_cores(["default", "mine.py:king=2,Cores=8"]) == 2
     assert (count_lanes(None, 1), count_lanes(None, 2), caplog.text) == (2, 1, "")
     assert (count_lanes(2, 2), "oversubscribed" in caplog.text) == (2, True)
-    result = zeitnot.match("alphabeta:depth=9,cores=2", "alphabeta:depth=9", "tictactoe", games=2, opening_plies=0)
+    result = zeitnot.match(
+        "alphabeta:depth=9,cores=2,memory=1", "alphabeta:depth=9", "tictactoe", games=2, opening_plies=0
+    )
     assert (result.draws, result.crashes, result.fallback_moves) == (2, 0, 0)

@@ -2,10 +2,12 @@ import json
 import subprocess
 import time
 
+import psutil
 import pytest
 
 from tests.consoles import ZEITNOT, Console
 from zeitnot import Chess
+from zeitnot.bot.engine.engine import usable_cores
 
 MATE_IN_TWO = "k7/8/2K5/8/8/8/8/1R6 w - - 0 1"
 SHUFFLE = "g1f3 g8f6 f3g1 f6g8 "
@@ -27,6 +29,12 @@ def uci(running):
 def best_move(uci, *commands):
     uci.send(*commands)
     return uci.read_until("bestmove")[-1].split()[1]
+
+
+def test_threads_are_workers_up_to_the_cores(uci):
+    for threads in (2, 1):
+        assert best_move(uci, f"setoption name Threads value {threads}", "go depth 5") in Chess().legal_moves()
+        assert len(psutil.Process(uci.process.pid).children()) == min(threads, usable_cores())
 
 
 def test_python_chess_gets_scores_and_lines():
@@ -99,6 +107,7 @@ def test_a_finished_or_bad_position_has_no_move(uci, position):
         ("position startpos moves e2e5", "illegal move 'e2e5'"),
         ("setoption name Hash value 1", "no option 'Hash'"),
         ("setoption name Move Overhead value -1", "from 0 to 10000"),
+        ("setoption name Threads value 0", "from 1 to 256"),
         ("setoption name Agent value alphabta", "did you mean alphabeta"),
     ],
 )

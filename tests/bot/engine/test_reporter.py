@@ -1,0 +1,21 @@
+"""Which answers a worker sends on, in injected time."""
+
+import pytest
+
+from zeitnot.bot.engine.reporter import TEAM_SECONDS, Reporter
+from zeitnot.bot.search.team import Role
+from zeitnot.games.choice import Choice
+
+
+@pytest.mark.parametrize(("role", "at_once"), [(None, [1, 2, 3]), (Role(1), [1]), (Role(1, place=1), [])])
+def test_a_worker_with_company_spaces_its_answers_out_and_loses_none_that_is_the_latest(role, at_once):
+    sent, clock = [], [100.0]
+    reporter = Reporter(lambda choice: sent.append(choice.depth), role, lambda: clock[0])
+    for depth in (1, 2, 2, 3):
+        reporter.publish(Choice("a", depth=depth))
+        reporter.flush()
+    assert sent == at_once
+    clock[0] += 1.01 * TEAM_SECONDS
+    for _ in range(2):
+        reporter.flush()
+    assert (sent[-1], sent.count(3)) == (3, 1)

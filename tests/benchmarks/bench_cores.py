@@ -82,8 +82,8 @@ def time_to_depth(word, depth, questions):
 @benchmark
 def cores_depth(bench):
     need_two_cores()
-    time_to_depth("othello", 17, middle_games("othello", 50, 20))
-    time_to_depth("chess", 13, middle_games("chess", 50, 20))
+    for word, depth in (("othello", 17), ("othello", 20), ("chess", 13), ("chess", 16)):
+        time_to_depth(word, depth, middle_games(word, 50, 20))
 
 
 @benchmark

@@ -12,7 +12,7 @@ from zeitnot.bot.lab.elo import estimate
 from zeitnot.bot.search.mcts.search import MonteCarlo
 from zeitnot.games.control import Control
 
-ROUNDS = {9: (4, 6), 13: (2, 2), 19: (2, 1)}  # for each size: matches of a few minutes, and the pairs of each
+MATCHES = {9: (6, 6), 13: (1,), 19: (1,)}  # for each size, the pairs of each match
 
 
 def gnu_go_path():
@@ -71,8 +71,8 @@ def go_speed(bench):
 
 @benchmark
 def go_strength(bench):
-    for size, (rounds, pairs) in ROUNDS.items():
-        played = (play_pairs(gnu_go_path(), size, "0.3/move", pairs, seed + 1) for seed in range(rounds))
+    for size, matches in MATCHES.items():
+        played = (play_pairs(gnu_go_path(), size, "0.3/move", pairs, seed) for seed, pairs in enumerate(matches, 1))
         report_strength(size, sum(played, Counter()))
 
 

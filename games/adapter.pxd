@@ -10,7 +10,7 @@ cdef class Adapter(FastGame):
     cdef readonly object game
     cdef dict _codes
     cdef list _texts
-    cdef bint _has_noisy_moves, _tells_noisy, _has_threats, _has_chance
+    cdef bint _has_noisy_moves, _tells_noisy, _has_threats, _tells_threats, _has_chance
     cdef Playout _playout
 
     cdef int fast_moves(self, MoveList moves) except -1

@@ -38,8 +38,9 @@ class Adapter(FastGame):
         self._codes: dict[str, int] = {}
         self._texts: list[str] = []
         self._has_noisy_moves = defines(game, "noisy_moves")
+        # What a subclass inherits may be empty throughout, or mean less under its rules.
         base = built_in_base(type(game)) if isinstance(game, FastGame) else Game
-        self._tells_noisy = defines(game, "noisy_moves", base)  # an inherited list may be empty throughout
+        self._tells_noisy, self._tells_threats = defines(game, "noisy_moves", base), defines(game, "must_answer", base)
         self._has_threats = defines(game, "must_answer")
         self._has_chance = has_chance(game)
         self._playout: Playout | None = None  # the one that is under way
@@ -95,7 +96,7 @@ class Adapter(FastGame):
         """Each optional method that the game has written allows one more risk."""
         return Pruning(
             reduction=REDUCTION if self._tells_noisy else 0,
-            extends=self._has_threats,
+            extends=self._tells_threats,
             skips=defines(self.game, "play_null_move"),
         )
 
@@ -190,7 +191,7 @@ def keeps_built_in_rules(game: Game) -> bool:
     if not isinstance(game, FastGame):
         return False
     base = built_in_base(type(game))
-    return not any(defines(game, rule, base) for rule in RULES)
+    return type(game) is base or not any(defines(game, rule, base) for rule in RULES)
 
 
 def has_key(game: Game) -> bool:

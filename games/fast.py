@@ -145,7 +145,7 @@ class FastGame(Game):
         return is_forced
 
     def fast_loses(self, move: int, amount: int) -> bool:
-        """Whether this legal move plainly gives away more than that amount, in the units of `fast_evaluate`."""
+        """Whether this legal move plainly nets less than `-amount`, in the units of `fast_evaluate`."""
         return False
 
     def fast_skip_turn(self) -> bool:
@@ -282,11 +282,15 @@ class FastGame(Game):
         count = 0 if FastGame.result(self) is not None else self.fast_noisy_moves(self._listed)
         return [self.fast_text(self._listed.items[index]) for index in range(count)]
 
+    def must_answer(self) -> bool:
+        self.require_setup()
+        return self.fast_must_answer()
+
     def play(self, move: str) -> None:
         """An illegal move raises ValueError and changes nothing."""
         self.require_setup()
         code = self.fast_parse(str(move).strip()) if isinstance(move, str) else -1
-        if not FastGame.fast_is_legal(self, code):
+        if not self.fast_is_legal(code):
             legal = FastGame.legal_moves(self)
             hint = f"the legal moves are {' '.join(legal)}" if legal else "the game is over"
             raise ValueError(f"illegal move {move!r:.40}: {hint}")
@@ -378,7 +382,7 @@ class FastGame(Game):
 
     def _replay(self, moves: list[int]) -> int:
         for move in moves:
-            if not FastGame.fast_is_legal(self, move):
+            if not self.fast_is_legal(move):
                 raise ValueError("the saved game holds an illegal move")
             self.fast_play(move)
         return 0

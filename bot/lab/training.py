@@ -159,7 +159,7 @@ def fit_games(spec: GameSpec, model: Model, games: Iterator[tuple[int, PlayedGam
     """The content of the file of weights, and how well they fit."""
     fitted, held_out, solved = ([regression.Samples() for _ in range(model.stages)] for _ in range(3))
     model.begin_fit()
-    number = 0
+    number, has_prior = 0, model.prior() is not None  # a prior plays the first round, in the right units
     for number, played in games:
         game, seats, all_terms = spec.create(), [], []
         for move in played.moves:
@@ -167,7 +167,7 @@ def fit_games(spec: GameSpec, model: Model, games: Iterator[tuple[int, PlayedGam
             all_terms.append(model.terms(game))
             game.play(move)
         is_held_out = number % HELD_OUT == HELD_OUT - 1
-        backward = labels(played, seats, model, trusts_search=number >= FIRST_ROUND)
+        backward = labels(played, seats, model, trusts_search=has_prior or number >= FIRST_ROUND)
         for ply, label in zip(reversed(range(len(seats))), backward, strict=True):
             if (terms := all_terms[ply]) is not None and label is not None:
                 (held_out if is_held_out else fitted)[terms[0]].add(terms, label)

@@ -1,19 +1,11 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
+from zeitnot.games.checkers.steps cimport BOARD, jumpers, movers, offset, stepped
 from zeitnot.games.intrinsics cimport bit, lowest_bit
 
-cdef uint64_t BOARD, BLACK_HOME, WHITE_HOME
 cdef int ORIGIN_MASK, CAPTURE, ROUTE_SHIFT
 
-cdef int offset(int direction) noexcept
-cdef uint64_t stepped(uint64_t squares, int direction) noexcept
-cdef uint64_t neighbours(uint64_t squares) noexcept
-cdef uint64_t movers(uint64_t own, uint64_t kings, int seat, int direction) noexcept
-@cython.locals(empty=uint64_t, rising=uint64_t, falling=uint64_t)
-cdef uint64_t jumpers(uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
-@cython.locals(empty=uint64_t, rising=uint64_t, falling=uint64_t)
-cdef uint64_t steppers(uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
 @cython.locals(count=int, direction=int, origins=uint64_t)
 cdef int list_steps(int* items, uint64_t own, uint64_t kings, int seat, uint64_t targets) noexcept
 @cython.locals(count=int, origins=uint64_t, origin=int, directions=int, empty=uint64_t)

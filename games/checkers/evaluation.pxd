@@ -1,28 +1,29 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.checkers.bitboard cimport BLACK_HOME, BOARD, WHITE_HOME, movers, neighbours, stepped
-from zeitnot.games.intrinsics cimport popcount
+from zeitnot.games.checkers.features cimport FEATURE_COUNT, measure
+from zeitnot.games.checkers.steps cimport jumpers
+from zeitnot.games.intrinsics cimport Ints, as_ints, lowest_bit, popcount
 from zeitnot.games.memory cimport Memory
 
-cdef int FEATURE_COUNT, EARLY_PIECES, ENDING_PIECES
-cdef int MEN, KINGS, HOME_MEN, BRIDGE, CENTRE_MEN, SIDE_MEN, EARLY_ADVANCE, LATE_ADVANCE
-cdef int RUNAWAYS, SAFE_STEPS, CENTRE_KINGS, TRAPPED_KINGS, LEAD_SHARE, CHASE, REFUGE
-cdef uint64_t CENTRE, SIDES, DOUBLE_CORNERS, BLACK_BRIDGE, WHITE_BRIDGE, ROW_BIT_0, ROW_BIT_1, ROW_BIT_2
+cdef int PIECE_COUNTS, KING_COUNTS, THREATS, OPPOSITION, KING_SQUARES, WINDOWS, STAGE_SIZE, MOST_PATTERNS
+cdef uint64_t EVEN_ROWS
 cdef Memory TABLES
-cdef int* WEIGHT_TABLE
+cdef Ints TERNARY
 
-@cython.locals(score=int, index=int)
-cdef int weigh(int* features) noexcept
-@cython.locals(index=int)
-cdef void measure(int* features, uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
-@cython.locals(men=uint64_t, own_kings=uint64_t, pieces=int, lead=int, bridge=uint64_t)
-cdef void _add_side(int* features, int sign, uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
-@cython.locals(empty=uint64_t, attacked=uint64_t, free=uint64_t, facing=uint64_t, origins=uint64_t, direction=int)
-cdef void _add_mobility(int* features, int sign, uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
-@cython.locals(rows=int)
-cdef int _rows_advanced(uint64_t men, int seat) noexcept
-@cython.locals(back=int, clear=uint64_t, path=uint64_t, _=int)
-cdef uint64_t _runaways(uint64_t men, uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
-@cython.locals(steps=int)
-cdef int _distances(uint64_t chasers, uint64_t targets) noexcept
+cdef inline int _stage_of(int pieces) noexcept
+@cython.locals(bits=uint64_t)
+cdef inline int _window(uint64_t men, int corner, int seat) noexcept
+@cython.locals(count=int, row=int, column=int, corner=int, filling=int, square=int)
+cdef int _list_patterns(Ints patterns, uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
+@cython.locals(memory=Memory, found=Ints, index=int)
+cdef object terms_of(uint64_t own, uint64_t other, uint64_t kings, int seat, double share)
+
+
+@cython.final
+cdef class Evaluator:
+    cdef object _view
+    cdef Ints _weights
+
+    @cython.locals(start=int, score=int, index=int)
+    cdef int evaluate(self, Ints found, uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept

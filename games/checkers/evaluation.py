@@ -1,129 +1,125 @@
-"""The checkers evaluation: a weighted sum of features, each being the side to move's count less the other's."""
+"""The checkers evaluation: the weighted features, plus a weight for each pattern that stands on the board.
+
+Everything is seen from the side to move, as if it played up from squares 1-4. The main patterns are the ways in which
+men fill each of nine overlapping windows of four rows by four columns.
+"""
 
 from __future__ import annotations
 
+import array
+import functools
+from pathlib import Path
+
 import cython
 
+from zeitnot.games.checkers.features import WEIGHTS
 from zeitnot.games.checkers.notation import squares
+from zeitnot.games.model import Terms, Weights, read_weights
 
 if not cython.compiled:
-    from zeitnot.games.checkers.bitboard import BLACK_HOME, BOARD, WHITE_HOME, movers, neighbours, stepped
-    from zeitnot.games.intrinsics import Ints, popcount
+    from zeitnot.games.checkers.features import FEATURE_COUNT, measure
+    from zeitnot.games.checkers.steps import jumpers
+    from zeitnot.games.intrinsics import Ints, as_ints, lowest_bit, popcount
     from zeitnot.games.memory import Memory
 
-# In thousandths of a man. `measure` fills in the features in this order.
-WEIGHTS = {
-    "men": 1000,
-    "kings": 1350,
-    "home_men": 50,  # on the home row, while there are men to keep out
-    "bridge": 90,  # on both of the two squares that guard all of the home row
-    "centre_men": 35,
-    "side_men": -15,
-    "early_advance": -8,  # rows advanced: on a full board, the side with moves in hand is the better off
-    "late_advance": 20,
-    "runaways": 180,  # men that nothing can stop from being crowned
-    "safe_steps": 20,  # steps that do not walk into a capture
-    "centre_kings": 50,
-    "trapped_kings": -120,  # with no safe step
-    "lead_share": 45,  # the lead in pieces, in 64ths of all pieces, so that the side ahead exchanges
-    "chase": -25,  # in an ending, the steps from the leader's kings to the nearest enemy
-    "refuge": 90,  # in an ending, the trailing side's kings in a double corner
-}
-FEATURE_COUNT = len(WEIGHTS)
-MEN, KINGS, HOME_MEN, BRIDGE, CENTRE_MEN, SIDE_MEN, EARLY_ADVANCE, LATE_ADVANCE = range(8)
-RUNAWAYS, SAFE_STEPS, CENTRE_KINGS, TRAPPED_KINGS, LEAD_SHARE, CHASE, REFUGE = range(8, FEATURE_COUNT)
-
-EARLY_PIECES = 16  # at least this many on the board
-ENDING_PIECES = 10  # at most this many
-CENTRE = squares(10, 11, 14, 15, 18, 19, 22, 23)
-SIDES = squares(5, 12, 13, 20, 21, 28)
-DOUBLE_CORNERS = squares(1, 5, 28, 32)
-BLACK_BRIDGE, WHITE_BRIDGE = squares(1, 3), squares(30, 32)
-# The squares whose row, counted from Black's home, has that bit set.
-ROW_BIT_0, ROW_BIT_1, ROW_BIT_2 = (squares(*(n + 1 for n in range(32) if n // 4 & mask)) for mask in (1, 2, 4))
+LAYOUT = "checkers-windows-1"
+STAGES = 4
+# Where each kind of weight starts, within a stage. The features come first.
+PIECE_COUNTS = FEATURE_COUNT  # by the mover's, then the other's
+KING_COUNTS = PIECE_COUNTS + 13 * 13  # the same, up to 3
+THREATS = KING_COUNTS + 4 * 4  # by how many of the other's pieces could capture, up to 2
+OPPOSITION = THREATS + 3  # between equal numbers, by who would have the last step were all to meet head on
+KING_SQUARES = OPPOSITION + 2  # by bit, the mover's and then the other's
+WINDOWS = KING_SQUARES + 2 * 35
+STAGE_SIZE = WINDOWS + 9 * 3**8
+MOST_PATTERNS = 4 + 24 + 9
+EVEN_ROWS = squares(*(number + 1 for number in range(32) if number // 4 % 2 == 0))
 
 TABLES = Memory()
-WEIGHT_TABLE = TABLES.ints(FEATURE_COUNT)
-for _index, _weight in enumerate(WEIGHTS.values()):
-    WEIGHT_TABLE[_index] = _weight
+TERNARY = TABLES.ints(2 * 256)  # by seat, then by a folded window: its eight bits as digits in base 3
+for _bits in range(256):
+    for _bit, _place in enumerate((0, 1, 4, 5, 2, 3, 6, 7)):
+        TERNARY[_bits] += (_bits >> _bit & 1) * int(3**_place)
+        TERNARY[256 + _bits] += (_bits >> _bit & 1) * int(3 ** (7 - _place))
 
 
-def weigh(features: Ints) -> int:
-    """In hundredths of a man."""
-    score = 0
+def _stage_of(pieces: int) -> int:
+    return (pieces <= 18) + (pieces <= 12) + (pieces <= 7)
+
+
+def _window(men: int, corner: int, seat: int) -> int:
+    """The window whose lowest bit is `corner`, as a number in base 3."""
+    bits = men >> corner & 0x6633
+    return TERNARY[256 * seat + ((bits | bits >> 7) & 255)]
+
+
+def _list_patterns(patterns: Ints, own: int, other: int, kings: int, seat: int) -> int:
+    """Write the index of each pattern's weight, and return their count."""
+    patterns[0] = PIECE_COUNTS + 13 * popcount(own) + popcount(other)
+    patterns[1] = KING_COUNTS + 4 * min(popcount(own & kings), 3) + min(popcount(other & kings), 3)
+    patterns[2] = THREATS + min(popcount(jumpers(other, own, kings, seat ^ 1)), 2)
+    count = 3
+    for row in range(3):
+        for column in range(3):
+            corner = 20 - 9 * row - column if seat else 9 * row + column
+            filling = _window(own & ~kings, corner, seat) + 2 * _window(other & ~kings, corner, seat)
+            patterns[count] = WINDOWS + 6561 * (3 * row + column) + filling
+            count += 1
+    if popcount(own) == popcount(other):
+        patterns[count] = OPPOSITION + (popcount((own | other) & EVEN_ROWS) & 1)
+        count += 1
+    while kings:
+        square = lowest_bit(kings)
+        kings &= kings - 1
+        patterns[count] = KING_SQUARES + (34 - square if seat else square) + (35 if other >> square & 1 else 0)
+        count += 1
+    return count
+
+
+def terms_of(own: int, other: int, kings: int, seat: int, share: float) -> Terms:
+    """What `Evaluator.evaluate` adds up, each taken `share` times."""
+    memory = Memory()
+    found = memory.ints(MOST_PATTERNS)
+    measure(found, own, other, kings, seat)
+    indices, factors = array.array("i"), array.array("f")
     for index in range(FEATURE_COUNT):
-        score += WEIGHT_TABLE[index] * features[index]
-    return (score + 5) // 10
+        if found[index]:
+            indices.append(index)
+            factors.append(share * found[index])
+    for index in range(_list_patterns(found, own, other, kings, seat)):
+        indices.append(found[index])
+        factors.append(share)
+    return _stage_of(popcount(own | other)), indices, factors
 
 
-def measure(features: Ints, own: int, other: int, kings: int, seat: int) -> None:
-    for index in range(FEATURE_COUNT):
-        features[index] = 0
-    _add_side(features, 1, own, other, kings, seat)
-    _add_side(features, -1, other, own, kings, seat ^ 1)
+class Evaluator:
+    """One set of weights, in thousandths of a man. Without any, it has the rough ones, and no patterns."""
+
+    def __init__(self, weights: Weights | None) -> None:
+        numbers = untrained() * STAGES if weights is None else weights.integers(LAYOUT, STAGES * STAGE_SIZE)
+        self._view = memoryview(array.array("i", numbers)).cast("B")
+        self._weights = as_ints(self._view)
+
+    def evaluate(self, found: Ints, own: int, other: int, kings: int, seat: int) -> int:
+        """In hundredths of a man. `found` is room for `MOST_PATTERNS` numbers."""
+        start = STAGE_SIZE * _stage_of(popcount(own | other))
+        measure(found, own, other, kings, seat)
+        score = 0
+        for index in range(FEATURE_COUNT):
+            score += self._weights[start + index] * found[index]
+        for index in range(_list_patterns(found, own, other, kings, seat)):
+            score += self._weights[start + found[index]]
+        return (score + 5) // 10
 
 
-def _add_side(features: Ints, sign: int, own: int, other: int, kings: int, seat: int) -> None:
-    men, own_kings = own & ~kings, own & kings
-    pieces, lead = popcount(own | other), popcount(own) - popcount(other)
-    features[MEN] += sign * popcount(men)
-    features[KINGS] += sign * popcount(own_kings)
-    if other & ~kings:
-        bridge = WHITE_BRIDGE if seat else BLACK_BRIDGE
-        features[HOME_MEN] += sign * popcount(men & (WHITE_HOME if seat else BLACK_HOME))
-        features[BRIDGE] += sign if men & bridge == bridge else 0
-    features[CENTRE_MEN] += sign * popcount(men & CENTRE)
-    features[SIDE_MEN] += sign * popcount(men & SIDES)
-    features[CENTRE_KINGS] += sign * popcount(own_kings & CENTRE)
-    features[RUNAWAYS] += sign * popcount(_runaways(men, own, other, kings, seat))
-    _add_mobility(features, sign, own, other, kings, seat)
-    if lead > 0:
-        features[LEAD_SHARE] += sign * (64 * lead // pieces)
-
-    if pieces >= EARLY_PIECES:
-        features[EARLY_ADVANCE] += sign * _rows_advanced(men, seat)
-    elif pieces <= ENDING_PIECES:
-        features[LATE_ADVANCE] += sign * _rows_advanced(men, seat)
-        if lead > 0:
-            features[CHASE] += sign * _distances(own_kings, other)
-        elif lead < 0:
-            features[REFUGE] += sign * popcount(own_kings & DOUBLE_CORNERS)
+def untrained() -> list[int]:
+    """The weights of one stage."""
+    return [*WEIGHTS.values(), *[0] * (STAGE_SIZE - FEATURE_COUNT)]
 
 
-def _add_mobility(features: Ints, sign: int, own: int, other: int, kings: int, seat: int) -> None:
-    empty = BOARD & ~(own | other)
-    # Where a newcomer could be jumped, and where it could be if it has just left the square behind.
-    attacked = 0
-    for direction in range(4):
-        attacked |= stepped(movers(other, kings, seat ^ 1, direction), direction) & stepped(empty, direction ^ 2)
-    free = 0
-    for direction in range(4):
-        facing = stepped(movers(other, kings, seat ^ 1, direction ^ 2), direction ^ 2)
-        origins = movers(own, kings, seat, direction) & stepped(empty & ~(attacked | facing), direction ^ 2)
-        features[SAFE_STEPS] += sign * popcount(origins)
-        free |= origins
-    features[TRAPPED_KINGS] += sign * popcount(own & kings & ~free)
+@functools.lru_cache(maxsize=4)
+def evaluator_for(weights: Weights | None) -> Evaluator:
+    return Evaluator(weights)
 
 
-def _rows_advanced(men: int, seat: int) -> int:
-    rows = popcount(men & ROW_BIT_0) + 2 * popcount(men & ROW_BIT_1) + 4 * popcount(men & ROW_BIT_2)
-    return 7 * popcount(men) - rows if seat else rows
-
-
-def _runaways(men: int, own: int, other: int, kings: int, seat: int) -> int:
-    """The men within three steps of the far row, by a path that no enemy stands on or faces."""
-    back = 2 - 2 * seat  # the first of the two directions in which the other side's men move
-    clear = BOARD & ~(own | other | stepped(other, back) | stepped(other, back + 1) | neighbours(other & kings))
-    path = BLACK_HOME if seat else WHITE_HOME
-    for _ in range(3):
-        path |= stepped(path & clear, back) | stepped(path & clear, back + 1)
-    return men & path
-
-
-def _distances(chasers: int, targets: int) -> int:
-    """The sum of each chaser's steps to its nearest target, on an empty board."""
-    steps = 0
-    while targets and chasers & ~targets:
-        steps += popcount(chasers & ~targets)
-        targets |= neighbours(targets)
-    return steps
+SHIPPED = Evaluator(read_weights(Path(__file__).with_name("default.weights")))

@@ -2,11 +2,12 @@ cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
 from zeitnot.games.checkers.bitboard cimport (
-    BLACK_HOME, BOARD, CAPTURE, ORIGIN_MASK, WHITE_HOME,
-    captured, destination, jumpers, list_captures, list_steps, movers, stepped, steppers, visited,
+    CAPTURE, ORIGIN_MASK, captured, destination, list_captures, list_steps, visited,
 )
-from zeitnot.games.checkers.evaluation cimport measure, weigh
-from zeitnot.games.fast cimport FastGame, MoveList
+from zeitnot.games.checkers.evaluation cimport MOST_PATTERNS, Evaluator, terms_of
+from zeitnot.games.checkers.features cimport measure
+from zeitnot.games.checkers.steps cimport BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
+from zeitnot.games.fast cimport NOISY_RANK, FastGame, MoveList
 from zeitnot.games.intrinsics cimport bit, mix, popcount
 
 cdef int QUIET_PLY_LIMIT
@@ -18,6 +19,7 @@ cdef class Checkers(FastGame):
     cdef bint _draws
     cdef int _root
     cdef int* _features
+    cdef Evaluator _evaluator
 
     @cython.locals(count=int)
     cdef int fast_moves(self, MoveList moves) except -1
@@ -30,8 +32,9 @@ cdef class Checkers(FastGame):
     cdef int fast_to_move(self) except -1
     cdef bint fast_is_over(self) except -1
     cdef double fast_payoff(self) except? -2
-    @cython.locals(crowns=int)
+    @cython.locals(crowns=int, score=int, size=int)
     cdef int64_t fast_evaluate(self) except? -1
+    cdef inline int _freshness(self) noexcept
     cdef uint64_t fast_key(self) except? 0
     cdef str fast_text(self, int move)
     @cython.locals(index=int, move=int)

@@ -1,4 +1,4 @@
-"""The rules of English checkers. `bitboard.py` describes the board and a move's bits."""
+"""The rules of English checkers. `steps.py` describes the board, and `bitboard.py` a move's bits."""
 
 from __future__ import annotations
 
@@ -8,31 +8,31 @@ from typing import Any
 import cython
 
 from zeitnot.games.checkers import notation
-from zeitnot.games.checkers.evaluation import WEIGHTS
+from zeitnot.games.checkers.evaluation import SHIPPED, evaluator_for
+from zeitnot.games.checkers.features import WEIGHTS
+from zeitnot.games.checkers.model import WindowModel
+from zeitnot.games.model import Model, Terms, Weights
+from zeitnot.games.pruning import Pruning
 
 if not cython.compiled:
     from zeitnot.games.checkers.bitboard import (
-        BLACK_HOME,
-        BOARD,
         CAPTURE,
         ORIGIN_MASK,
-        WHITE_HOME,
         captured,
         destination,
-        jumpers,
         list_captures,
         list_steps,
-        movers,
-        stepped,
-        steppers,
         visited,
     )
-    from zeitnot.games.checkers.evaluation import measure, weigh
-    from zeitnot.games.fast import FastGame, MoveList
+    from zeitnot.games.checkers.evaluation import MOST_PATTERNS, terms_of
+    from zeitnot.games.checkers.features import measure
+    from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
+    from zeitnot.games.fast import NOISY_RANK, FastGame, MoveList
     from zeitnot.games.intrinsics import bit, mix, popcount
 
 QUIET_PLY_LIMIT = 80  # 40 moves each with no capture and no man moved
 NO_SEARCH = 2**31 - 1
+PRUNING = Pruning(error=20, futility=30, reduction=0.5)
 MOVE_TEXT = re.compile(r"[0-9]{1,2}(?:[-x:][0-9]{1,2}){1,12}")
 
 
@@ -44,7 +44,7 @@ class Checkers(FastGame):
     """
 
     name = "checkers"
-    evaluations = ("default", "material")
+    evaluations = ("default", "material", "untrained")
 
     def __init__(self, draws: bool = True) -> None:
         FastGame.__init__(self, 4)
@@ -55,7 +55,8 @@ class Checkers(FastGame):
         self._seat = 0
         self._quiet_plies = 0
         self._root = NO_SEARCH  # the ply that a search starts from
-        self._features = self.memory.ints(len(WEIGHTS))
+        self._features = self.memory.ints(MOST_PATTERNS)
+        self._evaluator = SHIPPED
 
     def options(self) -> dict[str, Any]:
         return {"draws": self._draws}
@@ -131,8 +132,29 @@ class Checkers(FastGame):
         if self.evaluation == 1:
             crowns = popcount(self._own & self._kings) - popcount(self._other & self._kings)
             return 100 * (popcount(self._own) - popcount(self._other)) + 50 * crowns
-        measure(self._features, self._own, self._other, self._kings, self._seat)
-        return weigh(self._features)
+        score = self._evaluator.evaluate(self._features, self._own, self._other, self._kings, self._seat)
+        size = abs(score) * self._freshness() >> 8
+        return size if score > 0 else -size
+
+    def _freshness(self) -> int:
+        """Out of 256. A lead fades as the forty moves run out, which urges the side that has it to make progress."""
+        return 256 - min(self._quiet_plies, QUIET_PLY_LIMIT)
+
+    def use_evaluation(self, name: str) -> None:
+        FastGame.use_evaluation(self, name)
+        self._evaluator = evaluator_for(None) if name == "untrained" else SHIPPED
+
+    def use_weights(self, weights: Weights) -> None:
+        self._evaluator, self.evaluation = evaluator_for(weights), 0
+
+    def trainable(self) -> Model:
+        return WindowModel()
+
+    def _weighted_terms(self) -> Terms:
+        return terms_of(self._own, self._other, self._kings, self._seat, self._freshness() / 256)
+
+    def pruning(self) -> Pruning | None:
+        return PRUNING
 
     def fast_key(self) -> int:
         return mix(mix(mix(self._own << 1 | self._seat) ^ self._other) ^ self._kings)
@@ -162,9 +184,9 @@ class Checkers(FastGame):
             moves.ranks[index] = 0
             if move & CAPTURE:
                 taken = captured(move)
-                moves.ranks[index] = 2048 * popcount(taken) + 1024 * popcount(taken & self._kings)
+                moves.ranks[index] = NOISY_RANK * popcount(taken) + 1024 * popcount(taken & self._kings)
             if not self._kings & bit(move & ORIGIN_MASK) and bit(destination(move)) & (BLACK_HOME | WHITE_HOME):
-                moves.ranks[index] += 600
+                moves.ranks[index] += NOISY_RANK
         return 0
 
     def fast_noisy_moves(self, moves: MoveList) -> int:
@@ -179,7 +201,7 @@ class Checkers(FastGame):
         return jumpers(self._own, self._other, self._kings, self._seat) != 0
 
     def depends_on_history(self) -> bool:
-        return self._draws
+        return True  # even with `draws` off, the evaluation minds the forty moves
 
     def expected_moves(self) -> int:
         return 16 + popcount(self._own | self._other) // 2
@@ -214,7 +236,7 @@ class Checkers(FastGame):
         return self.fast_must_answer()
 
     def features(self) -> dict[str, int]:
-        """The terms of the default evaluation, each as the side to move's count less the other side's."""
+        """The general terms of the default evaluation, each as the side to move's count less the other side's."""
         self.require_setup()
         measure(self._features, self._own, self._other, self._kings, self._seat)
         return {name: self._features[index] for index, name in enumerate(WEIGHTS)}

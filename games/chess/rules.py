@@ -176,7 +176,7 @@ class Chess(FastGame):
         return 64 * self._board.squares[source_of(move)] + target_of(move)
 
     def fast_is_legal(self, move: int) -> bool:
-        return is_legal(self._board, move, self._scratch)
+        return move >= 0 and is_legal(self._board, move, self._scratch) and not self._is_drawn()
 
     def pruning(self) -> Pruning | None:
         return PRUNING

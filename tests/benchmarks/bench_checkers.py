@@ -1,5 +1,6 @@
 """Checkers: the speed of the rules and the search, and what the evaluation is worth."""
 
+import json
 import random
 from collections import Counter
 
@@ -22,6 +23,12 @@ def finish(game, searches):
     while game.result() is None:
         game.play(searches[game.to_move()].search(game.copy(), Control()).move)
     return game.result()
+
+
+def ballot(bench, count=None):
+    """The three-move openings that tournaments play, in a seeded order."""
+    names = json.loads(bench.file("3move_english.json").read_text())["standard"]
+    return [name.split()[1:] for name in random.Random(1).sample(names, count or len(names))]
 
 
 @benchmark

@@ -1,12 +1,22 @@
-"""Chess: the move generator against published counts and against its peers."""
+"""Chess: the move generator against published counts and its peers, and the strength of the search."""
 
+import os
 import re
+import shlex
+import subprocess
+from dataclasses import replace
 
+import zeitnot
+from tests.benchmarks.bench_engines import find
 from tests.benchmarks.harness import benchmark, timed
+from tests.benchmarks.sparring import Side, cpu_time, play_pairs, pruned_as, report_match
 from zeitnot import Chess
+from zeitnot.bot.records.formats.files import read_games
 from zeitnot.games.chess.fen import START
 from zeitnot.games.perft import perft
 
+OPENINGS = "*8moves*.pgn"
+CPU_TIME = cpu_time(0.01)
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
 
@@ -57,3 +67,59 @@ def chess_perft_speed(bench):
         peer_lines, peer_seconds = timed(python_chess_perft, chess.Board(fen), depth - 1)
         ours, theirs = lines / seconds, peer_lines / peer_seconds
         print(f"{name}: {ours / 1e6:.0f}M leaves/s; python-chess {theirs / 1e6:.2f}M; {ours / theirs:.0f} times")
+
+
+def stockfish_perft(fen, depth):
+    """The count, and the seconds of CPU time without its start-up."""
+
+    def run(commands):
+        before = os.times()
+        output = subprocess.run([find("stockfish", "stockfish")], input=commands, capture_output=True, text=True).stdout
+        return output, sum(os.times()[2:4]) - sum(before[2:4])
+
+    output, seconds = run(f"position fen {fen}\ngo perft {depth}\n")
+    return int(re.search(r"Nodes searched: (\d+)", output)[1]), seconds - run("isready\n")[1]
+
+
+@benchmark
+def chess_perft_stockfish(bench):
+    """The best of three runs each, taken in turn."""
+    for name, fen, depth in (("start", START, 6), ("Kiwipete", KIWIPETE, 5)):
+        game = Chess.from_position(fen, draws=False)
+        runs = [(timed(perft, game, depth), stockfish_perft(fen, depth)) for _ in range(3)]
+        (lines, seconds), (peer_lines, peer_seconds) = map(min, zip(*runs, strict=True))
+        assert lines == peer_lines
+        ours, theirs = lines / seconds, lines / peer_seconds
+        print(f"{name}: {ours / 1e6:.0f}M leaves/s; Stockfish {theirs / 1e6:.0f}M; ratio {ours / theirs:.2f}")
+
+
+@benchmark
+def chess_tactics(bench):
+    result = zeitnot.suite(bench.file("wac.epd"), "chess", movetime=1)
+    print(f"At 1 s each: {result.solved} of {result.positions}, {result.nodes / result.seconds:,.0f} nodes/s")
+    print("missed:", *(answer["id"] for answer in result.answers if not answer["solved"]))
+
+
+@benchmark
+def chess_stockfish(bench, games=60):
+    rival = f"uci:{shlex.quote(find('stockfish', 'stockfish'))};UCI_LimitStrength=true;UCI_Elo=2500"
+    options = {"openings": bench.file(OPENINGS), "games": games, "workers": 1, "seed": 1}
+    report_match("5+0.05 against UCI_Elo 2500", zeitnot.match("default", rival, "chess", time="5+0.05", **options))
+
+
+def book_openings(bench, count):
+    return [record.moves for record in read_games(bench.file(OPENINGS))[:count]]
+
+
+@benchmark
+def chess_evaluation(bench):
+    sides = (Side(word, Chess, **CPU_TIME) for word in ("alphabeta", "alphabeta:eval=untrained"))
+    print("against eval=untrained:", play_pairs(*sides, book_openings(bench, 50)))
+
+
+@benchmark
+def chess_pruning(bench):
+    for change in ({"skips": False}, {"reduction": 0}, {"futility": 0}, {"extends": False}):
+        lesser = pruned_as(Chess, replace(Chess().pruning(), **change))
+        sides = (Side("alphabeta", kind, **CPU_TIME) for kind in (Chess, lesser))
+        print(f"against {change}:", play_pairs(*sides, book_openings(bench, 50)), flush=True)

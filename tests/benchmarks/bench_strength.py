@@ -3,15 +3,12 @@
 import math
 import random
 import statistics
-import time
-from collections import Counter
 
 from tests.benchmarks.bench_engines import find
 from tests.benchmarks.harness import benchmark
-from zeitnot.bot.engine.agents import load_agent
+from tests.benchmarks.sparring import Side, cpu_time, play_pairs, pruned_as
 from zeitnot.bot.engine.budget import budget
 from zeitnot.bot.engine.lag import LOCAL_LAG
-from zeitnot.bot.lab.elo import estimate
 from zeitnot.bot.search.alphabeta import AlphaBeta
 from zeitnot.bot.search.judge import Judge
 from zeitnot.bot.search.negamax import Negamax
@@ -20,15 +17,12 @@ from zeitnot.bot.search.table import Table
 from zeitnot.games.control import Control
 from zeitnot.games.othello.rules import Othello
 from zeitnot.games.pruning import shallow_depth
-from zeitnot.games.spec import parse_game
 from zeitnot.protocol.clock import TimeControl
 
-CPU_TIME = {"soft": 0.005, "hard": 0.005, "now": time.process_time}  # so that a busy machine matters little
+CPU_TIME = cpu_time(0.005)
 
 
-class UnprunedOthello(Othello):
-    def pruning(self):
-        return None
+UnprunedOthello = pruned_as(Othello, None)
 
 
 def xot_openings(bench, count):
@@ -36,49 +30,16 @@ def xot_openings(bench, count):
     return [[line[index : index + 2] for index in range(0, len(line), 2)] for line in lines]
 
 
-class Side:
-    """An agent, with the limits of each of its moves as the keywords of a `Control`."""
-
-    def __init__(self, word, game_class=Othello, **limits):
-        self._search, self._game_class, self._limits = load_agent(word, game_class()).search, game_class, limits
-        self.seconds = []
-
-    def choose(self, moves):
-        game = self._game_class()
-        for move in moves:
-            game.play(move)
-        legal, control = game.legal_moves(), Control(**self._limits)
-        choice = self._search.search(game, control) if len(legal) > 1 else None
-        self.seconds.append(control.elapsed())
-        return choice.move if choice else legal[0]
-
-
-def play_pairs(first, second, openings):
-    payoffs, pairs = Counter(), [0] * 5
-    for opening in openings:
-        pair = []
-        for seat in (0, 1):
-            game = parse_game("othello").create(moves=opening)
-            while game.result() is None:
-                game.play((first if game.to_move() == seat else second).choose(game.history()))
-            pair.append(-game.result() if seat else game.result())
-        payoffs.update(pair)
-        pairs[int(sum(pair)) + 2] += 1
-    found = estimate(pairs)
-    elo, low, high = ("?" if value is None else f"{value:+.0f}" for value in (found.elo, found.elo_low, found.elo_high))
-    return f"+{payoffs[1]} ={payoffs[0]} -{payoffs[-1]}, {found.score:.1%}, {elo} Elo ({low} to {high})"
-
-
 @benchmark
 def othello_evaluation(bench):
-    features, openings = Side("alphabeta:eval=features", **CPU_TIME), xot_openings(bench, 50)
-    print("against eval=features:", play_pairs(Side("alphabeta", **CPU_TIME), features, openings))
+    features, openings = Side("alphabeta:eval=features", Othello, **CPU_TIME), xot_openings(bench, 50)
+    print("against eval=features:", play_pairs(Side("alphabeta", Othello, **CPU_TIME), features, openings))
     print("the same without pruning:", play_pairs(Side("alphabeta", UnprunedOthello, **CPU_TIME), features, openings))
 
 
 @benchmark
 def othello_pruning(bench):
-    sides = Side("alphabeta", **CPU_TIME), Side("alphabeta", UnprunedOthello, **CPU_TIME)
+    sides = Side("alphabeta", Othello, **CPU_TIME), Side("alphabeta", UnprunedOthello, **CPU_TIME)
     print("against no pruning:", play_pairs(*sides, xot_openings(bench, 100)))
 
 
@@ -88,7 +49,7 @@ def othello_rhino(bench):
     find("gtp-rhino", "grhino")
     control = TimeControl.parse("0.03/move")
     limits = budget(control, control.start(), 1, LOCAL_LAG)
-    ours, rhino = Side("default", soft=limits.soft, hard=limits.hard), Side("gtp:gtp-rhino --level=3")
+    ours, rhino = Side("default", Othello, soft=limits.soft, hard=limits.hard), Side("gtp:gtp-rhino --level=3", Othello)
     print("at 0.03/move against gtp-rhino at level 3:", play_pairs(ours, rhino, xot_openings(bench, 100)))
     for name, side in (("ours", ours), ("gtp-rhino", rhino)):
         print(f"  {name}: mean {1000 * statistics.mean(side.seconds):.1f} ms, most {1000 * max(side.seconds):.1f} ms")

@@ -5,7 +5,7 @@ import pytest
 from tests.games.naive_checkers import NUMBERS, NaiveCheckers
 from zeitnot import Checkers
 from zeitnot.bot.search.alphabeta import AlphaBeta
-from zeitnot.games.checkers.evaluation import WEIGHTS
+from zeitnot.games.checkers.features import WEIGHTS
 from zeitnot.games.checkers.notation import write_fen
 from zeitnot.games.control import Control
 from zeitnot.games.perft import perft
@@ -170,16 +170,23 @@ def test_what_an_evaluation_needs():
     assert game.evaluate() == 0.5
 
 
-def test_evaluation_is_its_weighted_features_and_ignores_colour():
+def test_the_evaluation_ignores_colour_and_uses_every_feature():
     used = set()
     for game in random_games(15):
         features = game.features()
         used |= {name for name, value in features.items() if value}
-        weighted = sum(WEIGHTS[name] * value for name, value in features.items())
-        assert game.evaluate() == pytest.approx(weighted / 1000, abs=0.0051)
         turned = write_fen(game.board()[::-1].translate(str.maketrans("bBwW", "wWbB")), 1 - game.to_move())
         assert Checkers.from_position(turned).features() == features
+        assert Checkers.from_position(turned).evaluate() == Checkers.from_position(game.position()).evaluate()
     assert used == set(WEIGHTS)
+
+
+def test_the_untrained_evaluation_is_the_weighted_features():
+    for played in random_games(5):
+        game = Checkers.from_position(played.position())
+        game.use_evaluation("untrained")
+        weighted = sum(WEIGHTS[name] * value for name, value in game.features().items())
+        assert game.evaluate() == pytest.approx(weighted / 1000, abs=0.0051)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import json
+import math
 import random
 import runpy
 
@@ -12,6 +13,7 @@ from zeitnot.bot.search.alphabeta import AlphaBeta
 from zeitnot.games.control import Control
 from zeitnot.games.model import Model
 from zeitnot.games.othello.rules import Othello
+from zeitnot.games.spec import parse_game
 
 NIM = """
 from zeitnot import Game
@@ -77,6 +79,16 @@ def test_othello_s_patterns_are_trained_and_played(monkeypatch):
     assert mine.score != AlphaBeta(depth=2).search(game, Control()).score
 
 
+@pytest.mark.parametrize("word", ["chess", "checkers"])
+def test_chess_and_checkers_are_trained_and_played(word, monkeypatch):
+    monkeypatch.setattr(regression, "MAX_ITERATIONS", 10)
+    result = train(f"--game {word} --games 20 --depth 1")
+    assert result["training_error"] < 1  # of payoffs, which an evaluation of 0 would miss by about that
+    game = parse_game(word).create()
+    scores = {AlphaBeta(depth=2, eval=name).search(game, Control()).score for name in (result["out"], "untrained")}
+    assert len(scores) == 2
+
+
 def test_a_list_of_features_in_a_file_saved_on_windows(folder):
     source = "def features(game):\r\n    return [1, game.stones() % 4 == 0]\r\n"
     (folder / "mine.py").write_bytes(source.encode("utf-8-sig"))
@@ -121,6 +133,23 @@ def test_labels_follow_the_game_up_to_a_random_move():
     first = Model.foresight * 2 + (1 - Model.foresight) * 1
     assert list(labels(played, seats, Scaled(1), trusts_search=True)) == pytest.approx([8, blend, -2, first])
     assert list(labels(played, seats, Scaled(10), trusts_search=False)) == [80, 80, 80, -80]
+
+
+def test_where_leads_have_no_limit_labels_are_payoffs():
+    played = PlayedGame(["a", "b"], [1, -50], random_plies=[], solved_from=600, outcome=1)
+    first = Model.foresight + (1 - Model.foresight) * math.tanh(1 / 2)
+    assert list(labels(played, [0, 1], Scaled(30, lead_scale=2), trusts_search=True)) == pytest.approx([-1, first])
+
+
+def test_a_fit_to_payoffs_finds_the_weights_behind_them_and_keeps_the_prior_of_an_unseen_one():
+    model, rng, samples = Scaled(1, lead_scale=2), random.Random(1), regression.Samples()
+    model.size, model.shrinking, model.prior = 3, 0.01, lambda: [[0, 0, 7]]
+    for _ in range(300):
+        factors = rng.uniform(-2, 2), rng.uniform(-2, 2)
+        samples.add((0, [0, 1], factors), math.tanh((1.5 * factors[0] - 0.5 * factors[1]) / 2))
+    weights = regression.fit(model, [samples])
+    assert weights == [pytest.approx([1.5, -0.5, 7], abs=0.01)]
+    assert regression.error(model, [samples], weights) < 0.01
 
 
 def test_a_stage_without_samples_learns_from_its_neighbours():

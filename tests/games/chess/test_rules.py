@@ -1,3 +1,4 @@
+import contextlib
 import random
 
 import pytest
@@ -172,3 +173,29 @@ def test_what_an_evaluation_may_ask():
 def test_the_stored_magics_are_those_that_we_find(size):
     for slider in range(size(56, soak=0), 128):
         assert find_magic(slider) == MAGICS[slider]
+
+
+def test_play_accepts_exactly_the_legal_moves(size):
+    """The search puts moves from its table through the same test, and those may belong to any position."""
+    rng = random.Random(1)
+    squares = [file + rank for file in "abcdefgh" for rank in "12345678"]
+    rare = (
+        KIWIPETE,
+        "8/8/8/KPp4r/8/8/8/4k3 w - c6",
+        "r3k3/1P6/8/3pP3/8/8/8/4K2R w Kq d6",
+        "4k3/8/8/8/8/8/r7/R3K2R w KQ -",
+    )
+    for number in range(size(24, soak=1000)):
+        game = Chess.from_position(rare[number % 4])
+        for _ in range(number // 4 * 5 % 60):
+            if moves := game.legal_moves():
+                game.play(rng.choice(moves))
+        accepted = []
+        for source in (square for square in squares if game.piece_at(square) != "-"):
+            for promotion in ("", "q", "n") if game.piece_at(source) in "Pp" or rng.random() < 0.1 else ("",):
+                for target in squares:
+                    with contextlib.suppress(ValueError):
+                        game.play(source + target + promotion)
+                        game.undo()
+                        accepted.append(source + target + promotion)
+        assert sorted(accepted) == sorted(move for move in game.legal_moves() if move[4:] not in ("r", "b"))

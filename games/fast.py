@@ -156,6 +156,10 @@ class FastGame(Game):
         """A small number for a legal move, which it shares with moves that serve the same end in other positions."""
         return move & 0xFFFF
 
+    def fast_structure(self) -> int:
+        """A hash of what changes slowly, such as the pawns. The evaluation tends to err alike where it is the same."""
+        return 0
+
     def fast_is_legal(self, move: int) -> bool:
         """For any number at all."""
         for index in range(self.fast_moves(self._listed)):  # noqa: SIM110 (a generator would not compile to C)

@@ -1,7 +1,9 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.attacks cimport KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, bishop_attacks, rook_attacks
+from zeitnot.games.chess.attacks cimport (
+    KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, SLIDER_REACH, bishop_attacks, rook_attacks,
+)
 from zeitnot.games.chess.codes cimport (
     BISHOP, EMPTY, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, promotion_of, source_of, target_of,
 )
@@ -34,8 +36,9 @@ cdef class Board:
     cdef inline void _remove(self, int piece, int square) noexcept
     cdef inline void begin(self, int side, int castling, int skipped, int quiet_plies) noexcept
     cdef int king(self, int side) noexcept
-    @cython.locals(pieces=Words)
+    @cython.locals(pieces=Words, found=uint64_t, sliders=uint64_t)
     cdef uint64_t attackers(self, int square, int side, uint64_t occupied) noexcept
+    cdef uint64_t pawn_key(self) noexcept
     @cython.locals(capturers=uint64_t, pawns=uint64_t, pawn=uint64_t, occupied=uint64_t)
     cdef uint64_t en_passant_capturers(self, int square) noexcept
     @cython.locals(source=int, target=int, side=int, piece=int, captured=int, quiet_plies=int, skipped=int)

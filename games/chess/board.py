@@ -5,7 +5,14 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from zeitnot.games.chess.attacks import KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, bishop_attacks, rook_attacks
+    from zeitnot.games.chess.attacks import (
+        KING_ATTACKS,
+        KNIGHT_ATTACKS,
+        PAWN_ATTACKS,
+        SLIDER_REACH,
+        bishop_attacks,
+        rook_attacks,
+    )
     from zeitnot.games.chess.codes import (
         BISHOP,
         EMPTY,
@@ -87,13 +94,17 @@ class Board:
     def attackers(self, square: int, side: int, occupied: int) -> int:
         """That side's pieces which attack the square, were only the `occupied` squares in their way."""
         pieces = self.pieces
-        return (
-            PAWN_ATTACKS[64 * (side ^ 1) + square] & pieces[PAWN + side]
-            | KNIGHT_ATTACKS[square] & pieces[KNIGHT + side]
-            | KING_ATTACKS[square] & pieces[KING + side]
-            | bishop_attacks(square, occupied) & (pieces[BISHOP + side] | pieces[QUEEN + side])
-            | rook_attacks(square, occupied) & (pieces[ROOK + side] | pieces[QUEEN + side])
-        )
+        found = PAWN_ATTACKS[64 * (side ^ 1) + square] & pieces[PAWN + side]
+        found |= KNIGHT_ATTACKS[square] & pieces[KNIGHT + side] | KING_ATTACKS[square] & pieces[KING + side]
+        # Mostly no slider is in line with the square, which saves a read from the large table.
+        sliders = SLIDER_REACH[64 + square] & (pieces[BISHOP + side] | pieces[QUEEN + side])
+        if sliders:
+            found |= bishop_attacks(square, occupied) & sliders
+        sliders = SLIDER_REACH[square] & (pieces[ROOK + side] | pieces[QUEEN + side])
+        return found | rook_attacks(square, occupied) & sliders if sliders else found
+
+    def pawn_key(self) -> int:
+        return mix(mix(self.pieces[PAWN]) ^ self.pieces[PAWN + 1])
 
     def en_passant_capturers(self, square: int) -> int:
         """The pawns of the side to move that can capture on the square, and leave their king safe."""

@@ -9,7 +9,7 @@ from zeitnot.games.chess.codes cimport (
 )
 from zeitnot.games.chess.endgames cimport FULL_SCALE, can_force_mate, force_of, mating_score, winning_scale
 from zeitnot.games.chess.weights cimport KNOWN_SLOTS, material_term, square_term
-from zeitnot.games.intrinsics cimport Ints, Words, bit, highest_bit, lowest_bit, popcount, wrap
+from zeitnot.games.intrinsics cimport Ints, Words, bit, highest_bit, lowest_bit, mix, popcount, wrap
 from zeitnot.games.memory cimport Memory
 
 cdef int KNIGHT_MOBILITY, BISHOP_MOBILITY, ROOK_MOBILITY, QUEEN_MOBILITY, DOUBLED_PAWN, ISOLATED_PAWN, BACKWARD_PAWN
@@ -18,7 +18,7 @@ cdef int FREE_PASSED_PAWN, ESCORT_DISTANCE, STOPPER_DISTANCE, ROOK_BEHIND_PASSED
 cdef int BISHOP_BEHIND_PAWN, OUTPOST, MINOR_BEHIND_PAWN, MINOR_FROM_KING, PIECE_WITH_PAWN, ROOK_FILE, THREAT_BY_PAWN
 cdef int THREAT_BY_MINOR, THREAT_BY_ROOK, THREAT_BY_KING, THREAT_BY_PAWN_PUSH, HANGING_PIECE, KING_SHELTER
 cdef int PAWN_STORM, SIEGE, SAFE_CHECK, WEAK_KING_SQUARE, KING_DANGER, TEMPO
-cdef int TERM_COUNT, FULL_PHASE
+cdef int TERM_COUNT, PACKED_OFFSET, FULL_PHASE
 
 
 @cython.final
@@ -36,6 +36,8 @@ cdef class Evaluator:
         size=int,
     )
     cdef int _work_out(self) noexcept
+    @cython.locals(board=Board, us=int, key=uint64_t, known=Words, slot=int, total=int, for_white=uint64_t)
+    cdef int _structure(self) noexcept
     cdef inline int _faded(self, int size) noexcept
     @cython.locals(board=Board, term=int, square=int, piece=int, sign=int, share=double, late=int, phase=int)
     cdef object explain(self)
@@ -48,9 +50,11 @@ cdef class Evaluator:
     cdef int _pieces(self, int side) noexcept
     @cython.locals(
         pawns=uint64_t, rivals=uint64_t, ahead=uint64_t, behind=uint64_t, isolated=uint64_t, backward=uint64_t,
-        total=int, barred=uint64_t, passed=uint64_t,
+        total=int, barred=uint64_t,
     )
     cdef int _pawns(self, int side) noexcept
+    @cython.locals(pawns=uint64_t, barred=uint64_t, passed=uint64_t, total=int)
+    cdef int _passed_pawns(self, int side) noexcept
     @cython.locals(total=int)
     cdef inline int _by_rank(self, int term, uint64_t squares, int side) noexcept
     @cython.locals(

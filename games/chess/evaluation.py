@@ -30,7 +30,7 @@ if not cython.compiled:
     )
     from zeitnot.games.chess.endgames import FULL_SCALE, can_force_mate, force_of, mating_score, winning_scale
     from zeitnot.games.chess.weights import KNOWN_SLOTS, material_term, square_term
-    from zeitnot.games.intrinsics import bit, highest_bit, lowest_bit, popcount, wrap
+    from zeitnot.games.intrinsics import bit, highest_bit, lowest_bit, mix, popcount, wrap
     from zeitnot.games.memory import Memory
 
 KNIGHT_MOBILITY = STARTS["knight_mobility"]
@@ -72,6 +72,7 @@ WEAK_KING_SQUARE = STARTS["weak_king_square"]
 KING_DANGER = STARTS["king_danger"]
 TEMPO = STARTS["tempo"]
 TERM_COUNT = len(UNTRAINED) // 2
+PACKED_OFFSET = 1 << 30  # makes a packed sum positive
 FULL_PHASE = 50  # a middlegame, where 0 is an endgame
 
 
@@ -117,9 +118,9 @@ class Evaluator:
         total = self._weigh(TEMPO, 1) + (-board.placement if us else board.placement) + self._pieces(us)
         self._sign = -self._sign
         total -= self._pieces(them)  # this completes the attacks, which the rest need
-        total -= self._pawns(them) + self._threats(them) + self._shelter(them) + self._assault(them)
+        total -= self._passed_pawns(them) + self._threats(them) + self._assault(them)
         self._sign = -self._sign
-        total += self._pawns(us) + self._threats(us) + self._shelter(us) + self._assault(us)
+        total += self._passed_pawns(us) + self._threats(us) + self._assault(us) + self._structure()
 
         endgame = (total + 0x8000) >> 16
         middlegame = total - 65536 * endgame
@@ -128,6 +129,21 @@ class Evaluator:
         self._scale = winning_scale(board, us if blend > 0 else them)
         size = min(abs(blend) * self._scale // (FULL_PHASE * FULL_SCALE), 0x7FFF)
         return size if blend > 0 else -size
+
+    def _structure(self) -> int:
+        """The terms that rest on pawns and kings alone, for the side to move. They seldom change, and so are kept."""
+        board, us = self._board, self._board.side
+        key = board.pawn_key() ^ mix(1 + 64 * board.king(0) + board.king(1))
+        known, slot = board.weights.structures, key & (KNOWN_SLOTS // 4 - 1)
+        if self._sign or (known[slot] ^ key) >> 32:
+            total = self._pawns(us) + self._shelter(us)
+            self._sign = -self._sign
+            total -= self._pawns(us ^ 1) + self._shelter(us ^ 1)
+            self._sign = -self._sign
+            for_white = (-total if us else total) + PACKED_OFFSET
+            known[slot] = key >> 32 << 32 | for_white
+        total = (known[slot] & 0x7FFFFFFF) - PACKED_OFFSET
+        return -total if us else total
 
     def _faded(self, size: int) -> int:
         """A lead fades as the fifty moves run out, which urges the side that has it to make progress."""
@@ -222,8 +238,11 @@ class Evaluator:
         total += self._weigh(ISOLATED_PAWN, popcount(isolated)) + self._weigh(BACKWARD_PAWN, popcount(backward))
         total += self._weigh(LONE_PAWN_ON_OPEN_FILE, popcount((isolated | backward) & ~barred))
         total += self._by_rank(GUARDED_PAWN, pawns & self._attacks[PAWN + side], side)
-        total += self._by_rank(ABREAST_PAWN, pawns & sideways(pawns), side)
-        passed = pawns & ~(barred | sideways(barred) | behind)
+        return total + self._by_rank(ABREAST_PAWN, pawns & sideways(pawns), side)
+
+    def _passed_pawns(self, side: int) -> int:
+        pawns, barred = self._board.pieces[PAWN + side], ahead_of(self._board.pieces[PAWN + (side ^ 1)], side ^ 1)
+        passed, total = pawns & ~(barred | sideways(barred) | ahead_of(pawns, side ^ 1)), 0
         while passed:
             total += self._passed_pawn(side, lowest_bit(passed))
             passed &= passed - 1

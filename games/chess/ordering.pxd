@@ -1,13 +1,15 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.attacks cimport PAWN_ATTACKS
+from zeitnot.games.chess.attacks cimport KNIGHT_ATTACKS
 from zeitnot.games.chess.board cimport Board
-from zeitnot.games.chess.codes cimport EMPTY, KIND, KING, PAWN, QUEEN, promotion_of, source_of, target_of
+from zeitnot.games.chess.codes cimport (
+    EMPTY, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, forward, promotion_of, sideways, source_of, target_of,
+)
 from zeitnot.games.intrinsics cimport Ints, bit, lowest_bit
 from zeitnot.games.memory cimport Memory
 
-cdef int GOOD_CAPTURE, BAD_CAPTURE
+cdef int GOOD_CAPTURE, BAD_CAPTURE, ESCAPE
 cdef Memory TABLES
 cdef Ints VALUES
 
@@ -18,5 +20,10 @@ cdef int gain(Board board, int move) noexcept
 )
 cdef int static_exchange(Board board, int move) noexcept
 cdef bint loses_material(Board board, int move) noexcept
-@cython.locals(source=int, target=int, piece=int, won=int, change=int, middlegame=int)
-cdef int rank_of(Board board, int move) noexcept
+@cython.locals(
+    enemy=int, by_pawn=uint64_t, by_lesser=uint64_t, knights=uint64_t, index=int, source=int, target=int, piece=int,
+    kind=int, change=int, exposed=uint64_t,
+)
+cdef void rank_moves(Board board, Ints moves, Ints ranks, int count) noexcept
+@cython.locals(won=int)
+cdef inline int _noisy_rank(Board board, int move, int kind) noexcept

@@ -5,14 +5,28 @@ from __future__ import annotations
 import cython
 
 if not cython.compiled:
-    from zeitnot.games.chess.attacks import PAWN_ATTACKS
+    from zeitnot.games.chess.attacks import KNIGHT_ATTACKS
     from zeitnot.games.chess.board import Board
-    from zeitnot.games.chess.codes import EMPTY, KIND, KING, PAWN, QUEEN, promotion_of, source_of, target_of
-    from zeitnot.games.intrinsics import bit, lowest_bit
+    from zeitnot.games.chess.codes import (
+        EMPTY,
+        KIND,
+        KING,
+        KNIGHT,
+        PAWN,
+        QUEEN,
+        ROOK,
+        forward,
+        promotion_of,
+        sideways,
+        source_of,
+        target_of,
+    )
+    from zeitnot.games.intrinsics import Ints, bit, lowest_bit
     from zeitnot.games.memory import Memory
 
 GOOD_CAPTURE = 8192
-BAD_CAPTURE = -1024
+BAD_CAPTURE = -640
+ESCAPE = 256  # for leaving a square that a lesser piece attacks, and against going to one
 
 TABLES = Memory()
 VALUES = TABLES.ints(14)  # by piece: the textbook values, in hundredths of a pawn
@@ -68,19 +82,30 @@ def loses_material(board: Board, move: int) -> bool:
     )
 
 
-def rank_of(board: Board, move: int) -> int:
-    """Sound captures by victim and then by attacker, quiet moves by the square that they gain, then the rest."""
-    source, target = source_of(move), target_of(move)
-    piece = board.squares[source]
+def rank_moves(board: Board, moves: Ints, ranks: Ints, count: int) -> None:
+    """Sound captures by victim and then by attacker, quiet moves by their squares, then the rest."""
+    enemy = board.side ^ 1
+    by_pawn = sideways(forward(board.pieces[PAWN + enemy], enemy))
+    by_lesser, knights = by_pawn, board.pieces[KNIGHT + enemy]  # what a rook or a queen has to keep off
+    while knights:
+        by_lesser |= KNIGHT_ATTACKS[lowest_bit(knights)]
+        knights &= knights - 1
+    for index in range(count):
+        source, target = source_of(moves[index]), target_of(moves[index])
+        piece = board.squares[source]
+        kind = piece & KIND
+        if board.squares[target] or (kind == PAWN and gain(board, moves[index])):
+            ranks[index] = _noisy_rank(board, moves[index], kind)
+            continue
+        change = board.placements[64 * piece + target] - board.placements[64 * piece + source]
+        ranks[index] = (((-change if board.side else change) + 0x8000) & 0xFFFF) - 0x8000  # its middlegame half
+        if kind != PAWN:
+            exposed = by_lesser if kind >= ROOK else by_pawn
+            ranks[index] += ESCAPE * ((exposed & bit(source) != 0) - (exposed & bit(target) != 0))
+
+
+def _noisy_rank(board: Board, move: int, kind: int) -> int:
     if promotion_of(move) != EMPTY and promotion_of(move) != QUEEN:
         return 2 * BAD_CAPTURE
     won = gain(board, move)
-    if won:
-        return (
-            BAD_CAPTURE + (won >> 1) if loses_material(board, move) else GOOD_CAPTURE + 16 * won - 64 * (piece & KIND)
-        )
-    change = board.placements[64 * piece + target] - board.placements[64 * piece + source]
-    middlegame = (((-change if board.side else change) + 0x8000) & 0xFFFF) - 0x8000
-    if piece & KIND != PAWN and PAWN_ATTACKS[64 * board.side + target] & board.pieces[PAWN + (board.side ^ 1)]:
-        return middlegame - 256
-    return middlegame
+    return BAD_CAPTURE + (won >> 1) if loses_material(board, move) else GOOD_CAPTURE + 16 * won - 64 * kind

@@ -7,7 +7,7 @@ from zeitnot.games.chess.codes cimport PAWN, move_of, promotion_of, source_of, t
 from zeitnot.games.chess.endgames cimport force_of, is_dead
 from zeitnot.games.chess.evaluation cimport Evaluator
 from zeitnot.games.chess.moves cimport can_move, generate, gives_check, is_legal
-from zeitnot.games.chess.ordering cimport loses_material, rank_of, static_exchange
+from zeitnot.games.chess.ordering cimport VALUES, gain, loses_material, rank_moves, static_exchange
 from zeitnot.games.fast cimport FastGame, MoveList
 from zeitnot.games.intrinsics cimport Ints, bit, highest_bit, lowest_bit, popcount
 
@@ -37,13 +37,14 @@ cdef class Chess(FastGame):
     cdef uint64_t fast_key(self) except? 0
     cdef str fast_text(self, int move)
     cdef int fast_parse(self, str text) except -2
-    @cython.locals(index=int)
     cdef int fast_rank(self, MoveList moves, int count, int depth) except -1
     @cython.locals(count=int, index=int)
     cdef int fast_noisy_moves(self, MoveList moves) except -1
     cdef bint fast_must_answer(self) except -1
     cdef bint fast_forces_answer(self, int move) except -1
+    @cython.locals(piece=int)
     cdef bint fast_loses(self, int move, int amount) except -1
+    cdef uint64_t fast_structure(self) except? 0
     cdef int fast_kind(self, int move) except -1
     cdef bint fast_is_legal(self, int move) except -1
     @cython.locals(board=Board, side=int, checkers=uint64_t)

@@ -21,7 +21,7 @@ if not cython.compiled:
     from zeitnot.games.chess.endgames import force_of, is_dead
     from zeitnot.games.chess.evaluation import Evaluator
     from zeitnot.games.chess.moves import can_move, generate, gives_check, is_legal
-    from zeitnot.games.chess.ordering import loses_material, rank_of, static_exchange
+    from zeitnot.games.chess.ordering import VALUES, gain, loses_material, rank_moves, static_exchange
     from zeitnot.games.fast import FastGame, MoveList
     from zeitnot.games.intrinsics import bit, highest_bit, lowest_bit, popcount
 
@@ -150,8 +150,7 @@ class Chess(FastGame):
         return move_of(SQUARE_CODES[text[:2]], SQUARE_CODES[text[2:4]], 2 * PROMOTIONS.index(text[4:]))
 
     def fast_rank(self, moves: MoveList, count: int, depth: int) -> int:
-        for index in range(count):
-            moves.ranks[index] = rank_of(self._board, moves.items[index])
+        rank_moves(self._board, moves.items, moves.ranks, count)
         return 0
 
     def fast_noisy_moves(self, moves: MoveList) -> int:
@@ -170,7 +169,11 @@ class Chess(FastGame):
         return gives_check(self._board, move)
 
     def fast_loses(self, move: int, amount: int) -> bool:
-        return static_exchange(self._board, move) < -amount
+        piece = promotion_of(move) or self._board.squares[source_of(move)]
+        return gain(self._board, move) - VALUES[piece] < -amount and static_exchange(self._board, move) < -amount
+
+    def fast_structure(self) -> int:
+        return self._board.pawn_key()
 
     def fast_kind(self, move: int) -> int:
         return 64 * self._board.squares[source_of(move)] + target_of(move)

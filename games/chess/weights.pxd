@@ -15,4 +15,4 @@ cdef int material_term(int piece) noexcept
 cdef class PackedWeights:
     cdef Memory _memory
     cdef Ints terms, placements
-    cdef Words known
+    cdef Words known, structures

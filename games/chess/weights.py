@@ -40,6 +40,7 @@ class PackedWeights:
         self.terms = self._memory.ints(len(numbers) // 2)
         self.placements = self._memory.ints(14 * 64)  # by piece, then square: material and square together, for White
         self.known = self._memory.words(KNOWN_SLOTS)  # recent evaluations: 48 bits of a key, then 16 of its score
+        self.structures = self._memory.words(KNOWN_SLOTS // 4)  # 32 bits of a key, then a packed sum of pawn terms
         for term in range(len(numbers) // 2):
             self.terms[term] = numbers[2 * term] + 65536 * numbers[2 * term + 1]
         for piece in range(PAWN, 14):

@@ -1,0 +1,20 @@
+cimport cython
+from libc.stdint cimport int64_t
+
+from zeitnot.games.fast cimport FastGame
+from zeitnot.games.intrinsics cimport Ints
+from zeitnot.games.memory cimport Memory
+
+cdef int SLOTS, FINE_BITS
+
+
+@cython.final
+cdef class Bias:
+    cdef int64_t _limit
+    cdef Memory _memory
+    cdef Ints _means
+
+    cdef int slot_of(self, FastGame game) except -1
+    cdef int correction(self, int slot) noexcept
+    @cython.locals(step=int64_t)
+    cdef void learn(self, int slot, int64_t miss, int depth) noexcept

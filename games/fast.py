@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from zeitnot.games.pruning import Pruning
 
 MOVE_LIST_ROOM = 512  # what every list holds without a call to `reserve`
-NOISY_RANK = 4096  # where a game's `pruning` goes by it, noisy moves rank from here up, and quiet ones under half of it
+# Where `pruning` goes beyond ProbCut, a noisy move ranks from here up, or if it seems to be a sacrifice, from the
+# negative of this down. A quiet move ranks within half of it.
+NOISY_RANK = 4096
 SHUNNED = -(1 << 20)  # the prior of a move that Monte Carlo search need not try
 
 

@@ -40,6 +40,7 @@ class AlphaBeta(EvaluatingSearch):
         self._selective = selective
         self._entries = (memory << 20) // ENTRY_BYTES
         self._kept_table: Table | None = None
+        self._earlier: Negamax | None = None
 
     def join(self, team: Team) -> bool:
         """The workers pool their memory in one table, which is all that they share."""
@@ -67,6 +68,9 @@ class AlphaBeta(EvaluatingSearch):
     def _deepen(self, game: Game, judge: Judge, control: Control) -> None:
         table = self._table_for(judge.fast, control) if has_key(game) else None
         negamax = Negamax(judge, table, control, self._selective)
+        if not control.is_repeatable() and judge.fast is game:  # a user's game numbers its moves anew for each search
+            negamax.inherit(self._earlier)
+            self._earlier = negamax
         if self._selective:
             negamax.on_better_move = functools.partial(_switch_move, control)
         pace = Pace(negamax.pruning.error)

@@ -14,7 +14,7 @@ cdef class Bias:
     cdef Memory _memory
     cdef Ints _means
 
-    cdef int slot_of(self, FastGame game) except -1
-    cdef int correction(self, int slot) noexcept
-    @cython.locals(step=int64_t)
-    cdef void learn(self, int slot, int64_t miss, int depth) noexcept
+    cdef inline int _slot_of(self, FastGame game) except -1
+    cdef int correction(self, FastGame game) except? -1
+    @cython.locals(step=int64_t, slot=int)
+    cdef int learn(self, FastGame game, int64_t miss, int depth) except -1

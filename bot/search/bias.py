@@ -20,14 +20,16 @@ class Bias:
         self._memory = Memory()
         self._means = self._memory.ints(2 * SLOTS)
 
-    def slot_of(self, game: FastGame) -> int:
+    def _slot_of(self, game: FastGame) -> int:
         return 2 * (game.fast_structure() & (SLOTS - 1)) + game.fast_to_move()
 
-    def correction(self, slot: int) -> int:
+    def correction(self, game: FastGame) -> int:
         """What to add to the evaluation."""
-        return self._means[slot] >> FINE_BITS
+        return self._means[self._slot_of(game)] >> FINE_BITS
 
-    def learn(self, slot: int, miss: int, depth: int) -> None:
+    def learn(self, game: FastGame, miss: int, depth: int) -> int:
         """A search of that depth has found `miss` more than the corrected evaluation."""
-        step = min(max(miss << FINE_BITS, -4 * self._limit), 4 * self._limit) * min(depth + 1, 16) >> 8
+        step = min(max(miss * (1 << FINE_BITS), -2 * self._limit), 2 * self._limit) * min(depth + 1, 16) >> 8
+        slot = self._slot_of(game)
         self._means[slot] = min(max(self._means[slot] + step, -self._limit), self._limit)
+        return 0

@@ -14,6 +14,8 @@ cdef class History:
     cdef Ints _singles, _pairs, _rows, _killers
     cdef int _pair_mask
 
+    @cython.locals(ply=int)
+    cdef void begin(self, FastGame game) noexcept
     cdef int enter(self, int move, int ply) except -1
     @cython.locals(tally=int, kind=int)
     cdef int merit(self, int move, int seat, int ply) except? -1

@@ -23,14 +23,19 @@ class History:
     Those pairs share `2 ** pair_bits` tallies, by a hash. With 0, there are none.
     """
 
-    def __init__(self, game: FastGame, pair_bits: int) -> None:
-        self._game = game
+    def __init__(self, pair_bits: int) -> None:
         self._memory = Memory()
         self._singles = self._memory.ints(2 * SLOTS)
         self._pair_mask = (1 << min(pair_bits, MAX_PAIR_BITS)) - 1
         self._pairs = self._memory.ints(self._pair_mask + 1)
         self._rows = self._memory.ints(MAX_PLY + 2)  # by ply plus 2: where the pairs of the move made there start
         self._killers = self._memory.ints(MAX_PLY)  # by ply: the last move that refuted a line, plus one
+
+    def begin(self, game: FastGame) -> None:
+        """Every search starts with this."""
+        self._game = game
+        for ply in range(MAX_PLY):
+            self._killers[ply] = 0
 
     def enter(self, move: int, ply: int) -> int:
         """The move is about to be played. A negative one stands for a skipped turn."""

@@ -16,6 +16,8 @@ cdef int MAX_QUIET_PLIES, SHARED_DEPTH
 cdef Memory TABLES
 cdef int* SHALLOW_DEPTHS
 
+cdef inline bint _tells_more(int64_t score, int flags, int64_t standing) noexcept
+
 
 @cython.final
 cdef class Negamax:
@@ -38,10 +40,11 @@ cdef class Negamax:
     cdef int _margin, _margin_per_ply
     cdef readonly object pruning
 
+    cpdef inherit(self, Negamax earlier)
     @cython.locals(
         picker=Picker, seat=int, move=int, best_move=int, table_move=int, flags=int, cut=int, key=uint64_t,
         score=int64_t, best=int64_t, standing=int64_t, guesses=int64_t, looks_up=bint, may_prune=bint,
-        has_claim=bint,
+        known=int64_t, known_flags=int, guess=int64_t, is_telling=bint, has_claim=bint,
     )
     cdef int64_t _search(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
     @cython.locals(score=int64_t)
@@ -52,7 +55,7 @@ cdef class Negamax:
     cdef inline bint _is_hopeless(
         self, Picker picker, int move, int depth, int cut, int64_t deficit, bint looks_up
     ) except -1
-    @cython.locals(seat=int, earlier=int, left=int, score=int64_t)
+    @cython.locals(seat=int, earlier=int, score=int64_t)
     cdef int64_t _hold(self, int depth, int ply, int64_t beta, int64_t standing, bint looks_up) except? -1
     @cython.locals(margin=int, shallow=int, score=int64_t)
     cdef int64_t _foresee(self, int depth, int ply, int64_t beta) except? -1
@@ -61,6 +64,8 @@ cdef class Negamax:
         moves=MoveList, count=int, seat=int, index=int, move=int, needed=int, forced=bint, score=int64_t, best=int64_t,
     )
     cdef int64_t _quiesce(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
+    @cython.locals(score=int64_t)
+    cdef inline int64_t _estimate(self) except? -1
     cdef inline bint _table_decides(self, int depth, int64_t score, int64_t alpha, int64_t beta) noexcept
     @cython.locals(index=int, length=int)
     cdef void _extend_line(self, int ply, int move) noexcept

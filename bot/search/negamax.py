@@ -30,6 +30,11 @@ for _depth in range(MAX_DEPTH + 1):
     SHALLOW_DEPTHS[_depth] = shallow_depth(_depth)
 
 
+def _tells_more(score: int, flags: int, standing: int) -> bool:
+    """Whether a searched score is a better guess than the evaluation. A bound is, if it points away from that."""
+    return standing != -INFINITE and -WIN < score < WIN and flags & (LOWER if score > standing else UPPER) != 0
+
+
 class Negamax:
     """The state that the iterations of one search share. `table` is None for a game without keys."""
 
@@ -55,10 +60,18 @@ class Negamax:
         self._pruner = Pruner(self.pruning)
         self._checks_end_first = self._pruner.needs_standing or self._game.stages_moves
         # Pairs of moves repay their cost where merit decides on depth too. A shallow search meets few.
-        self._history = History(self._game, 6 + 2 * (control.depth_limit or MAX_DEPTH) if self.pruning.reduction else 0)
+        pair_bits = 6 + 2 * (control.depth_limit or MAX_DEPTH) if self.pruning.reduction else 0
+        self._history = History(pair_bits)
+        self._history.begin(self._game)
         # How far outside the window a shallow score settles a node.
         self._margin = round(self.pruning.deviations * self.pruning.error)
         self._margin_per_ply = round(self.pruning.deviations * self.pruning.error_per_ply)
+
+    def inherit(self, earlier: Negamax | None) -> None:
+        """Carry on with what an earlier search of this kind of game has learnt, about moves and the evaluation."""
+        if earlier is not None and self.pruning.reduction and earlier.pruning == self.pruning:
+            self._pruner, self._history = earlier._pruner, earlier._history
+            self._history.begin(self._game)
 
     def iterate(self, depth: int, expected: int | None = None) -> tuple[int, list[str]]:
         """The score and the principal variation at that depth. A window round the `expected` score is tried first."""
@@ -88,26 +101,27 @@ class Negamax:
         self._control.tick()
         self._line_lengths[ply] = 0
 
-        key = 0
+        key, known, known_flags = 0, 0, 0
         table_move = self._lines[0] & 0xFFFF if ply == 0 else NO_MOVE
         if self._table is not None:
             key = self._game.fast_key()
             if self._table.probe(key):
                 table_move = self._table.move
-                score = shifted(self._table.score, -ply)
+                known, known_flags = shifted(self._table.score, -ply), self._table.flags
                 # A draw by repetition has the key of a position that was no draw.
-                if self._table_decides(depth, score, alpha, beta) and not self._game.fast_is_over():
-                    self._guesses += self._table.flags & GUESSED != 0
-                    return score
+                if self._table_decides(depth, known, alpha, beta) and not self._game.fast_is_over():
+                    self._guesses += known_flags & GUESSED != 0
+                    return known
         if self._checks_end_first and self._game.fast_is_over():
             return self._judge.outcome(ply)
 
         standing = -INFINITE
         if self._pruner.needs_standing and not self._game.fast_must_answer():
-            standing = self._judge.estimate()
-        looks_up = self._pruner.note_standing(standing, ply)
+            standing = self._estimate()
+        looks_up = self._pruner.note_standing(standing, ply, beta - alpha > 1)
         if beta - alpha == 1 and -WIN < beta < WIN:
-            score = self._hold(depth, ply, beta, standing, looks_up) if standing >= beta else INFINITE
+            guess = known if _tells_more(known, known_flags, standing) else standing
+            score = self._hold(depth, ply, beta, guess, looks_up) if guess >= beta else INFINITE
             if score == INFINITE and self._margin:
                 score = self._foresee(depth, ply, beta)
             if score != INFINITE:
@@ -127,8 +141,8 @@ class Negamax:
                 if self._deferred is None or (move := self._deferred.take(ply)) == NO_MOVE:
                     break
                 cut = self._deferred.cut
-            elif self._pruner.is_active and picker.is_quiet and picker.taken > 1:
-                cut = self._pruner.late_reduction(depth, picker.taken, picker.rank, looks_up, beta - alpha > 1)
+            elif self._pruner.is_active and picker.is_late and picker.taken > 1:
+                cut = self._pruner.late_reduction(depth, picker.taken, picker.rank, looks_up, ply)
                 # While every move so far loses, none may be passed over, or the loss would count as proven.
                 may_prune = self._pruner.futility != 0 and ply > 0 and -WIN < best < WIN and standing != -INFINITE
                 if may_prune and self._is_hopeless(picker, move, depth, cut, alpha - standing, looks_up):
@@ -159,6 +173,10 @@ class Negamax:
         if not picker.taken:
             return self._judge.outcome(ply)
 
+        # Winning material is no miss of the evaluation's.
+        is_telling = self._pruner.futility != 0 and _tells_more(best, flags, standing)
+        if is_telling and (flags == UPPER or picker.was_quiet(best_move)):
+            self._pruner.bias.learn(self._game, best - standing, depth)
         if self._table is not None:
             flags |= GUESSED if self._guesses > guesses else 0
             self._table.store(key, best_move, shifted(best, ply), depth, flags)
@@ -167,6 +185,7 @@ class Negamax:
     def _try(self, move: int, seat: int, depth: int, cut: int, ply: int, alpha: int, beta: int, is_first: bool) -> int:
         """The score of a move. One that is not the first has to show its worth, `cut` plies less deep at first."""
         self._history.enter(move, ply)
+        self._pruner.enter(ply, is_first)
         self._game.fast_play(move)
         depth -= 1
         if self._pruner.is_active and self._game.fast_must_answer():
@@ -185,9 +204,12 @@ class Negamax:
         return score
 
     def _is_hopeless(self, picker: Picker, move: int, depth: int, cut: int, deficit: int, looks_up: bool) -> bool:
-        """Futility pruning: whether to pass over a quiet move, with the position's standing `deficit` below alpha."""
+        """Futility pruning: whether to pass over a late move, with the position's standing `deficit` below alpha."""
         pruner, left = self._pruner, depth - 1 - cut
-        if pruner.is_too_late(depth, picker.taken, looks_up) or pruner.is_futile(deficit, depth - 1):
+        if not picker.is_quiet:
+            if not self._game.fast_loses(move, pruner.bearable_sacrifice(depth)):
+                return False
+        elif pruner.is_too_late(depth, picker.taken, looks_up) or pruner.is_futile(deficit, depth - 1):
             picker.keep_only_threats()
         elif not pruner.is_futile(deficit, left) and not self._game.fast_loses(move, pruner.bearable_loss(left)):
             return False
@@ -202,9 +224,9 @@ class Negamax:
         if not self._pruner.skips or depth < 2 or earlier == ply - 1 or not self._game.fast_skip_turn():
             return INFINITE
         self._history.enter(NO_MOVE, ply)
+        self._pruner.enter(ply, True)
         self._skipped_ply = ply
-        left = depth - 1 - self._pruner.skip_reduction(standing - beta, depth)
-        score = self._reply(seat, max(left, 0), ply + 1, beta - 1, beta)
+        score = self._reply(seat, self._pruner.depth_after_skip(standing - beta, depth), ply + 1, beta - 1, beta)
         self._skipped_ply = earlier
         self._game.fast_undo()
         if score < beta:
@@ -252,7 +274,7 @@ class Negamax:
 
         # Unless it has to answer, the side to move may decline every noisy move.
         forced = self._game.fast_must_answer()
-        best = -INFINITE if forced else self._judge.estimate()
+        best = -INFINITE if forced else self._estimate()
         if best >= beta:
             return best
         moves = self._picker(ply).moves
@@ -275,6 +297,10 @@ class Negamax:
             if best >= beta:
                 break
         return best
+
+    def _estimate(self) -> int:
+        score = self._judge.estimate()
+        return score + self._pruner.bias.correction(self._game) if self._pruner.futility else score
 
     def _table_decides(self, depth: int, score: int, alpha: int, beta: int) -> bool:
         """Whether the entry just found settles this node. On the principal variation none does, to keep it whole."""

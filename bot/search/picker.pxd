@@ -11,7 +11,7 @@ cdef class Picker:
     cdef FastGame _game
     cdef History _history
     cdef MoveList moves, _batch
-    cdef bint _is_staged, _has_dropped, is_quiet
+    cdef bint _is_staged, _has_dropped, is_quiet, is_late
     cdef int taken, rank, _ply, _noisy_rank, _count, _stage, _depth, _seat, _table_move
 
     cdef void start(self, int depth, int seat, int table_move) noexcept
@@ -23,6 +23,8 @@ cdef class Picker:
     cdef inline int _generate(self) except -1
     @cython.locals(index=int, move=int, rank=int)
     cdef inline int _add(self, int count) except -1
+    @cython.locals(index=int)
+    cdef bint was_quiet(self, int move) noexcept
     @cython.locals(index=int, kept=int)
     cdef int keep_only_threats(self) except -1
     @cython.locals(index=int)

@@ -29,7 +29,7 @@ class Picker:
         self._batch = MoveList() if self._is_staged else self.moves
         self.taken = self._count = self._stage = self._depth = self._seat = self._table_move = 0
         self.rank = 0  # of the last move handed out: the game's, plus its merit if it is quiet
-        self.is_quiet = False  # the same
+        self.is_quiet = self.is_late = False  # the same. Sacrifices are late without being quiet
         self._has_dropped = False
 
     def start(self, depth: int, seat: int, table_move: int) -> None:
@@ -48,7 +48,7 @@ class Picker:
             self._stage += 1
         move = self.moves.take_best(self.taken, self._count)
         self.rank = self._rank_at(self.taken)
-        self.is_quiet = self.rank < self._noisy_rank
+        self.is_quiet, self.is_late = abs(self.rank) < self._noisy_rank, self.rank < self._noisy_rank
         self.taken += 1
         return move
 
@@ -75,7 +75,7 @@ class Picker:
         self._game.fast_rank(self._batch, count, self._depth)
         for index in range(count):
             move, rank = self._batch.items[index], self._batch.ranks[index]
-            if rank < self._noisy_rank:
+            if abs(rank) < self._noisy_rank:
                 rank += self._history.merit(move, self._seat, self._ply)
             if move & 0xFFFF == self._table_move:
                 rank += TABLE_MOVE_RANK
@@ -83,12 +83,19 @@ class Picker:
             self._count += 1
         return 0
 
+    def was_quiet(self, move: int) -> bool:
+        """Of a move that has been handed out."""
+        for index in range(self.taken):
+            if self.moves.items[index] == move:
+                return abs(self._rank_at(index)) < self._noisy_rank
+        return False
+
     def keep_only_threats(self) -> int:
-        """Of the moves that are left, drop all but those that force an answer. The last one was quiet."""
+        """Of the moves that are left, drop all but sacrifices and those that force an answer. The last one was late."""
         if self._stage == NO_MORE and not self._has_dropped:
             self._has_dropped, kept = True, self.taken
             for index in range(self.taken, self._count):
-                if self._game.fast_forces_answer(self.moves.items[index]):
+                if self.moves.ranks[index] <= -NOISY_RANK or self._game.fast_forces_answer(self.moves.items[index]):
                     self.moves.items[kept], self.moves.ranks[kept] = self.moves.items[index], self.moves.ranks[index]
                     kept += 1
             self._count = kept
@@ -99,6 +106,6 @@ class Picker:
         if self.is_quiet:
             self._history.reward(self.moves.items[self.taken - 1], self._seat, self._ply, self._depth)
             for index in range(self.taken - 1):
-                if self._rank_at(index) < self._noisy_rank:
+                if abs(self._rank_at(index)) < self._noisy_rank:
                     self._history.blame(self.moves.items[index], self._seat, self._ply, self._depth)
         return 0

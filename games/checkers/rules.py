@@ -159,6 +159,11 @@ class Checkers(FastGame):
     def fast_key(self) -> int:
         return mix(mix(mix(self._own << 1 | self._seat) ^ self._other) ^ self._kings)
 
+    def fast_structure(self) -> int:
+        """The men, and how many kings each side has."""
+        crowns = 16 * popcount(self._own & self._kings) + popcount(self._other & self._kings)
+        return mix(mix(mix(self._own & ~self._kings) ^ self._other & ~self._kings) ^ crowns)
+
     def fast_text(self, move: int) -> str:
         return ("x" if move & CAPTURE else "-").join(map(str, visited(move)))
 

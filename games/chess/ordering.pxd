@@ -9,7 +9,7 @@ from zeitnot.games.chess.codes cimport (
 from zeitnot.games.intrinsics cimport Ints, bit, lowest_bit
 from zeitnot.games.memory cimport Memory
 
-cdef int GOOD_CAPTURE, BAD_CAPTURE, ESCAPE
+cdef int GOOD_CAPTURE, BAD_CAPTURE, LESSER_PROMOTION, ESCAPE
 cdef Memory TABLES
 cdef Ints VALUES
 

@@ -25,7 +25,8 @@ if not cython.compiled:
     from zeitnot.games.memory import Memory
 
 GOOD_CAPTURE = 8192
-BAD_CAPTURE = -640
+BAD_CAPTURE = -8192
+LESSER_PROMOTION = -2000
 ESCAPE = 256  # for leaving a square that a lesser piece attacks, and against going to one
 
 TABLES = Memory()
@@ -106,6 +107,6 @@ def rank_moves(board: Board, moves: Ints, ranks: Ints, count: int) -> None:
 
 def _noisy_rank(board: Board, move: int, kind: int) -> int:
     if promotion_of(move) != EMPTY and promotion_of(move) != QUEEN:
-        return 2 * BAD_CAPTURE
+        return LESSER_PROMOTION
     won = gain(board, move)
     return BAD_CAPTURE + (won >> 1) if loses_material(board, move) else GOOD_CAPTURE + 16 * won - 64 * kind

@@ -25,7 +25,7 @@ cdef class Negamax:
     cdef Judge _judge
     cdef Table _table
     cdef Control _control
-    cdef bint _selective, _trusts_table, _checks_end_first
+    cdef bint _selective, _minds_history, _trusts_table, _checks_end_first
     cdef History _history
     cdef Deferred _deferred  # None unless the table is shared
     cdef Pruner _pruner
@@ -34,7 +34,7 @@ cdef class Negamax:
     cdef int* _lines
     cdef int* _line_lengths
     cdef int _horizon, _skipped_ply
-    cdef int64_t _guesses
+    cdef int64_t _guesses, _doubts
     cdef readonly bint exhaustive
     cdef public object on_better_move
     cdef int _margin, _margin_per_ply
@@ -43,7 +43,7 @@ cdef class Negamax:
     cpdef inherit(self, Negamax earlier)
     @cython.locals(
         picker=Picker, seat=int, move=int, best_move=int, table_move=int, flags=int, cut=int, key=uint64_t,
-        score=int64_t, best=int64_t, standing=int64_t, guesses=int64_t, looks_up=bint, may_prune=bint,
+        score=int64_t, best=int64_t, standing=int64_t, doubts=int64_t, looks_up=bint, may_prune=bint,
         known=int64_t, known_flags=int, guess=int64_t, is_telling=bint, has_claim=bint,
     )
     cdef int64_t _search(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
@@ -64,6 +64,8 @@ cdef class Negamax:
         moves=MoveList, count=int, seat=int, index=int, move=int, needed=int, forced=bint, score=int64_t, best=int64_t,
     )
     cdef int64_t _quiesce(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
+    @cython.locals(score=int64_t)
+    cdef int64_t _outcome(self, int ply) except? -1
     @cython.locals(score=int64_t)
     cdef inline int64_t _estimate(self) except? -1
     cdef inline bint _table_decides(self, int depth, int64_t score, int64_t alpha, int64_t beta) noexcept

@@ -44,13 +44,15 @@ class Negamax:
         self._table = table
         self._control = control
         self._selective = selective
-        self._trusts_table = selective or not self._game.depends_on_history()
+        self._minds_history = self._game.depends_on_history()
+        self._trusts_table = selective or not self._minds_history
         self._pickers: list[Picker] = []
         self._memory = Memory()
         self._lines = self._memory.ints(MAX_PLY * MAX_PLY)  # for each ply, the best line found from there
         self._line_lengths = self._memory.ints(MAX_PLY)
         self._deferred = Deferred() if self._table is not None and self._table.is_shared else None
         self._guesses = 0  # how often a score came from an evaluation
+        self._doubts = 0  # how often it came from a draw that another path, without the repetition, may not have
         self._horizon = 0  # the ply that no extension may push a line beyond
         self._skipped_ply = -2  # where the line under way last had a null move
         self.exhaustive = False  # whether the last iteration followed every line to the end of the game
@@ -113,7 +115,7 @@ class Negamax:
                     self._guesses += known_flags & GUESSED != 0
                     return known
         if self._checks_end_first and self._game.fast_is_over():
-            return self._judge.outcome(ply)
+            return self._outcome(ply)
 
         standing = -INFINITE
         if self._pruner.needs_standing and not self._game.fast_must_answer():
@@ -132,7 +134,7 @@ class Negamax:
         picker, seat = self._picker(ply), self._game.fast_to_move()
         picker.start(depth, seat, table_move)
         best, best_move, flags = -INFINITE, NO_MOVE, UPPER
-        guesses = self._guesses
+        doubts = self._guesses + self._doubts
         if self._deferred is not None:
             self._deferred.clear(ply)
         while True:
@@ -171,14 +173,14 @@ class Negamax:
                 alpha, flags = score, LOWER | UPPER
                 self._extend_line(ply, move)
         if not picker.taken:
-            return self._judge.outcome(ply)
+            return self._outcome(ply)
 
         # Winning material is no miss of the evaluation's.
         is_telling = self._pruner.futility != 0 and _tells_more(best, flags, standing)
         if is_telling and (flags == UPPER or picker.was_quiet(best_move)):
             self._pruner.bias.learn(self._game, best - standing, depth)
         if self._table is not None:
-            flags |= GUESSED if self._guesses > guesses else 0
+            flags |= GUESSED if self._guesses + self._doubts > doubts else 0
             self._table.store(key, best_move, shifted(best, ply), depth, flags)
         return best
 
@@ -267,7 +269,7 @@ class Negamax:
         self._control.tick()
         self._line_lengths[ply] = 0
         if self._game.fast_is_over():
-            return self._judge.outcome(ply)
+            return self._outcome(ply)
         self._guesses += 1
         if not self._selective or depth <= -MAX_QUIET_PLIES:
             return self._judge.estimate()
@@ -297,6 +299,11 @@ class Negamax:
             if best >= beta:
                 break
         return best
+
+    def _outcome(self, ply: int) -> int:
+        score = self._judge.outcome(ply)
+        self._doubts += score == 0 and self._minds_history
+        return score
 
     def _estimate(self) -> int:
         score = self._judge.estimate()

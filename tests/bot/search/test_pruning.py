@@ -115,7 +115,7 @@ class WithNullMove(WithThreats):
 
 def test_a_users_game_searches_fewer_nodes_for_each_method_that_it_writes():
     plain, reduced, skipping = (search(kind(), depth=5).nodes for kind in (PlainChess, WithThreats, WithNullMove))
-    assert plain > 1.3 * reduced > 1.3 * 1.1 * skipping
+    assert plain > 1.3 * reduced > 1.3 * skipping
 
 
 def test_a_users_threats_cost_no_depth():

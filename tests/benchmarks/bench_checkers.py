@@ -1,14 +1,25 @@
-"""Checkers: the speed of the rules and the search, and what the evaluation is worth."""
+"""Checkers: the speed of the rules and the search, and the strength of its play."""
 
+import importlib.util
 import json
 import random
-from collections import Counter
+import statistics
+import tempfile
+from pathlib import Path
 
-from tests.benchmarks.harness import benchmark, timed
+import zeitnot
+from tests.benchmarks.harness import LeftOutError, benchmark, timed
+from tests.benchmarks.odds import at_odds
+from tests.benchmarks.sparring import Side, cpu_time, play_pairs, pruned_as, report_match
 from zeitnot import Checkers
+from zeitnot.bot.records.formats.files import write_games
+from zeitnot.bot.records.formats.record import GameRecord
 from zeitnot.bot.search.alphabeta import AlphaBeta
 from zeitnot.games.control import Control
 from zeitnot.games.perft import perft
+from zeitnot.games.spec import parse_game
+
+CPU_TIME = cpu_time(0.003)
 
 
 def openspiel_perft(state, depth):
@@ -46,16 +57,37 @@ def checkers_speed(bench):
 
 @benchmark
 def checkers_evaluation(bench):
-    rng = random.Random(1)
-    ours, material = AlphaBeta(nodes=10_000), AlphaBeta(nodes=10_000, eval="material")
-    payoffs = Counter()
-    for _ in range(50):
-        game = Checkers()
-        for _ in range(3):
-            game.play(rng.choice(game.legal_moves()))
-        payoffs.update([finish(game.copy(), [ours, material]), -finish(game.copy(), [material, ours])])
-    print(f"against eval=material at 10,000 nodes: {payoffs[1]} won, {payoffs[0]} drawn, {payoffs[-1]} lost")
+    sides = (Side(word, Checkers, **CPU_TIME) for word in ("alphabeta", "alphabeta:eval=untrained"))
+    print("against eval=untrained:", play_pairs(*sides, ballot(bench, 30)))
 
+
+@benchmark
+def checkers_pruning(bench):
+    sides = (Side("alphabeta", kind, **CPU_TIME) for kind in (Checkers, pruned_as(Checkers, None)))
+    print("against no pruning:", play_pairs(*sides, ballot(bench, 30)))
+
+
+@benchmark
+def checkers_samuel(bench, pairs=50, seconds=0.05):
+    if not importlib.util.find_spec("samuel"):
+        raise LeftOutError("needs samuel, from PyPI")
+    rival = f"{Path(__file__).with_name('samuel_agent.py')}:limit={seconds}"
+    spec = parse_game("checkers")
+    records = (GameRecord("checkers", spec.create(moves=moves).history()) for moves in ballot(bench, pairs))
+    with tempfile.TemporaryDirectory() as folder, at_odds() as matches:
+        (openings := Path(folder, "ballot.pdn")).write_text(write_games(records))
+        options = {"openings": openings, "games": 2 * pairs, "workers": 1, "seed": 1, "fresh": True}
+        result = zeitnot.match("default", rival, "checkers", time=f"{seconds}/move", **options)
+    report_match(f"{seconds}/move against Samuel", result)
+    for name in ("default", rival):
+        plies = (ply for match in matches for ply in match.plies if match.players[ply.seat] == name)
+        used = [ply.used_ms for ply in plies if ply.used_ms is not None]
+        print(f"  {Path(name).name}: {statistics.fmean(used):.0f} ms a move, {max(used)} at most")
+
+
+@benchmark
+def checkers_endings(bench):
+    rng = random.Random(1)
     searches = [AlphaBeta(nodes=30_000)] * 2
     for kings in (2, 3, 4):
         won = 0

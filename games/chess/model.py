@@ -18,9 +18,9 @@ class TaperedModel(Model):
     size = len(UNTRAINED)
     first_evaluation = "untrained"
     outcome_scale = 30.0
-    shrinking = 400.0
+    shrinking = 4000.0
     lead_scale = 3.0
-    foresight = 0.9
+    foresight = 0.95
     opening_plies = 8
     random_share = 0.01
     decisive = 8.0

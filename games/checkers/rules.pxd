@@ -36,8 +36,6 @@ cdef class Checkers(FastGame):
     cdef int64_t fast_evaluate(self) except? -1
     cdef inline int _freshness(self) noexcept
     cdef uint64_t fast_key(self) except? 0
-    @cython.locals(crowns=int)
-    cdef uint64_t fast_structure(self) except? 0
     cdef str fast_text(self, int move)
     @cython.locals(index=int, move=int)
     cdef int fast_parse(self, str text) except -2

@@ -32,7 +32,7 @@ if not cython.compiled:
 
 QUIET_PLY_LIMIT = 80  # 40 moves each with no capture and no man moved
 NO_SEARCH = 2**31 - 1
-PRUNING = Pruning(error=20, futility=30, reduction=0.5)
+PRUNING = Pruning(error=20, error_per_ply=1, deviations=1.5, reduction=0.5)
 MOVE_TEXT = re.compile(r"[0-9]{1,2}(?:[-x:][0-9]{1,2}){1,12}")
 
 
@@ -158,11 +158,6 @@ class Checkers(FastGame):
 
     def fast_key(self) -> int:
         return mix(mix(mix(self._own << 1 | self._seat) ^ self._other) ^ self._kings)
-
-    def fast_structure(self) -> int:
-        """The men, and how many kings each side has."""
-        crowns = 16 * popcount(self._own & self._kings) + popcount(self._other & self._kings)
-        return mix(mix(mix(self._own & ~self._kings) ^ self._other & ~self._kings) ^ crowns)
 
     def fast_text(self, move: int) -> str:
         return ("x" if move & CAPTURE else "-").join(map(str, visited(move)))

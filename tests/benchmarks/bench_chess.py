@@ -11,6 +11,7 @@ from tests.benchmarks.bench_engines import find
 from tests.benchmarks.harness import benchmark, timed
 from tests.benchmarks.sparring import Side, cpu_time, play_pairs, pruned_as, report_match
 from zeitnot import Chess
+from zeitnot.bot.lab.suite import suite
 from zeitnot.bot.records.formats.files import read_games
 from zeitnot.games.chess.fen import START
 from zeitnot.games.perft import perft
@@ -95,7 +96,7 @@ def chess_perft_stockfish(bench):
 
 @benchmark
 def chess_tactics(bench):
-    result = zeitnot.suite(bench.file("wac.epd"), "chess", movetime=1)
+    result = suite(bench.file("wac.epd"), "chess", movetime=1)
     print(f"At 1 s each: {result.solved} of {result.positions}, {result.nodes / result.seconds:,.0f} nodes/s")
     print("missed:", *(answer["id"] for answer in result.answers if not answer["solved"]))
 

@@ -8,31 +8,18 @@ from pathlib import Path
 from unittest import mock
 
 import zeitnot
+from tests.benchmarks.odds import at_odds
+from tests.benchmarks.sparring import FAULTS
 from zeitnot.bot.engine.engine import Engine
 from zeitnot.bot.ladders.policy import Policy
 from zeitnot.bot.player.conduct import Conduct
 from zeitnot.bot.records.formats.files import write_games
 from zeitnot.bot.records.formats.record import GameRecord
-from zeitnot.bot.referee.match import Match
 from zeitnot.games.go.notation import COLUMNS
-from zeitnot.protocol.clock import TimeControl
 
 # Every stone counts as alive, so it must capture dead ones. It must not resign, as that would be played as a pass.
 RULES = "--mode gtp --chinese-rules --positional-superko --capture-all-dead --never-resign"
 LEVEL = "--level 10 --min-level 10 --max-level 10"  # told of a clock, it would choose its own level
-RIVAL_TIME = TimeControl.parse("120/move")
-FAULTS = ("time_losses", "illegal_moves", "fallback_moves", "late_moves", "crashes")
-
-
-class MatchAtOdds(Match):
-    """The referee, with `RIVAL_TIME` for an outside engine. `match` itself gives both seats the same time."""
-
-    def __init__(self, match_id, spec, control, players, **options):
-        self._controls = [RIVAL_TIME if player.startswith("gtp:") else control for player in players]
-        super().__init__(match_id, spec, control, players, **options)
-        self.clocks = [control.start() for control in self._controls]
-
-    control = property(lambda self: self._controls[self.to_move], lambda self, _: None)
 
 
 def write_openings(path, size, count, seed):
@@ -44,11 +31,7 @@ def write_openings(path, size, count, seed):
 
 def play_pairs(program, size, time, pairs, seed, save=None):
     """Counts, which add up over several calls. Our own seat is held to `time`."""
-    matches, turns, decide = [], {}, Engine.decide
-
-    def noted_match(*arguments, **options):
-        matches.append(MatchAtOdds(*arguments, **options))
-        return matches[-1]
+    turns, decide = {}, Engine.decide
 
     async def noted_decide(engine, turn):
         decision = await decide(engine, turn)
@@ -57,7 +40,7 @@ def play_pairs(program, size, time, pairs, seed, save=None):
 
     with (
         tempfile.TemporaryDirectory() as folder,
-        mock.patch("zeitnot.bot.lab.arena.Match", noted_match),
+        at_odds() as matches,
         mock.patch.object(Engine, "decide", noted_decide),
     ):
         write_openings(openings := Path(folder, "openings.sgf"), size, pairs, seed)

@@ -8,6 +8,8 @@ from zeitnot.bot.lab.elo import estimate
 from zeitnot.games.control import Control
 from zeitnot.games.fast import built_in_base
 
+FAULTS = ("time_losses", "illegal_moves", "fallback_moves", "late_moves", "crashes")
+
 
 def cpu_time(seconds):
     """The limits of a move, on which a busy machine has little effect."""
@@ -61,5 +63,5 @@ def pruned_as(game_class, pruning):
 def report_match(title, result):
     """For what `zeitnot.match` returns."""
     print(f"{title}: +{result.wins} ={result.draws} -{result.losses}, {describe(result.pairs)}")
-    for key in ("time_losses", "illegal_moves", "fallback_moves", "late_moves", "crashes"):
+    for key in FAULTS:
         print(f"  {key}: ours {result[key]}, theirs {result.opponent[key]}")

@@ -17,7 +17,7 @@ from zeitnot.games.chess.fen import START
 from zeitnot.games.perft import perft
 
 OPENINGS = "*8moves*.pgn"
-CPU_TIME = cpu_time(0.01)
+CPU_TIME = cpu_time(0.008)
 KIWIPETE = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
 
@@ -102,7 +102,7 @@ def chess_tactics(bench):
 
 
 @benchmark
-def chess_stockfish(bench, games=60):
+def chess_stockfish(bench, games=32):
     rival = f"uci:{shlex.quote(find('stockfish', 'stockfish'))};UCI_LimitStrength=true;UCI_Elo=2500"
     options = {"openings": bench.file(OPENINGS), "games": games, "workers": 1, "seed": 1}
     report_match("5+0.05 against UCI_Elo 2500", zeitnot.match("default", rival, "chess", time="5+0.05", **options))
@@ -123,4 +123,4 @@ def chess_pruning(bench):
     for change in ({"skips": False}, {"reduction": 0}, {"futility": 0}, {"extends": False}):
         lesser = pruned_as(Chess, replace(Chess().pruning(), **change))
         sides = (Side("alphabeta", kind, **CPU_TIME) for kind in (Chess, lesser))
-        print(f"against {change}:", play_pairs(*sides, book_openings(bench, 50)), flush=True)
+        print(f"against {change}:", play_pairs(*sides, book_openings(bench, 25)), flush=True)

@@ -21,7 +21,7 @@ def merge(answers: Sequence[Choice]) -> Choice:
 
 
 def _reach(answer: Choice) -> tuple[bool, bool, int]:
-    """A solver gives no distance. It knows the margin, and a selective search may have missed a win or a defence."""
+    """A solver gives no distance. It knows the margin, and a selective search may have missed a win."""
     return answer.proven is not None and answer.distance is None, answer.proven == "win", answer.depth or 0
 
 

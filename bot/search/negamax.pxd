@@ -12,7 +12,7 @@ from zeitnot.games.control cimport Control
 from zeitnot.games.fast cimport NOISY_RANK, FastGame, MoveList
 from zeitnot.games.memory cimport Memory
 
-cdef int MAX_QUIET_PLIES, SHARED_DEPTH
+cdef int MAX_QUIET_PLIES, VERIFIED_DEPTH, SHARED_DEPTH
 cdef Memory TABLES
 cdef int* SHALLOW_DEPTHS
 
@@ -55,7 +55,7 @@ cdef class Negamax:
     cdef inline bint _is_hopeless(
         self, Picker picker, int move, int depth, int cut, int64_t deficit, bint looks_up
     ) except -1
-    @cython.locals(seat=int, earlier=int, score=int64_t)
+    @cython.locals(seat=int, earlier=int, left=int, score=int64_t)
     cdef int64_t _hold(self, int depth, int ply, int64_t beta, int64_t standing, bint looks_up) except? -1
     @cython.locals(margin=int, shallow=int, score=int64_t)
     cdef int64_t _foresee(self, int depth, int ply, int64_t beta) except? -1

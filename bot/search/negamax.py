@@ -22,6 +22,7 @@ if not cython.compiled:
 
 MAX_DEPTH = 100
 MAX_QUIET_PLIES = 24  # how far noisy moves are followed past the depth
+VERIFIED_DEPTH = 8  # from here on, a null move is not believed by itself
 SHARED_DEPTH = 3  # from here on, a subtree is large enough to leave to another worker
 
 TABLES = Memory()
@@ -149,6 +150,7 @@ class Negamax:
                 may_prune = self._pruner.futility != 0 and ply > 0 and -WIN < best < WIN and standing != -INFINITE
                 if may_prune and self._is_hopeless(picker, move, depth, cut, alpha - standing, looks_up):
                     self._guesses += 1
+                    best = max(best, min(alpha, standing))  # the bound has to allow for a move that changes nothing
                     continue
             if self._deferred is None or self._table is None or depth < SHARED_DEPTH:
                 score = self._try(move, seat, depth, cut, ply, alpha, beta, picker.taken == 1)
@@ -223,14 +225,20 @@ class Negamax:
             self._guesses += 1
             return beta + ((standing - beta) >> 1)
         seat, earlier = self._game.fast_to_move(), self._skipped_ply
-        if not self._pruner.skips or depth < 2 or earlier == ply - 1 or not self._game.fast_skip_turn():
+        if not self._pruner.skips or depth < 3 or earlier == ply - 1 or not self._game.fast_skip_turn():
             return INFINITE
         self._history.enter(NO_MOVE, ply)
         self._pruner.enter(ply, True)
         self._skipped_ply = ply
-        score = self._reply(seat, self._pruner.depth_after_skip(standing - beta, depth), ply + 1, beta - 1, beta)
+        left = self._pruner.depth_after_skip(standing - beta, depth)
+        score = self._reply(seat, left, ply + 1, beta - 1, beta)
         self._skipped_ply = earlier
         self._game.fast_undo()
+        if score >= beta and depth >= VERIFIED_DEPTH:
+            # In zugzwang any real move is worse than none, so a search of them has to agree.
+            self._skipped_ply = ply - 1
+            score = min(score, self._search(left + 1, ply, beta - 1, beta))
+            self._skipped_ply = earlier
         if score < beta:
             return INFINITE
         self._guesses += 1
@@ -288,9 +296,10 @@ class Negamax:
         needed = 0 if forced or alpha > WIN else self._pruner.needed_gain(alpha - best)
         for index in range(count):
             move = moves.take_best(index, count)
-            if self._pruner.futility and forced and moves.ranks[index] < NOISY_RANK and best > -WIN:
-                break  # one way out of the threat is enough
+            if self._pruner.futility and forced and moves.ranks[index] < NOISY_RANK and best > alpha:
+                break  # one good way out of the threat is enough
             if needed > 0 and self._game.fast_loses(move, -needed) and not self._game.fast_forces_answer(move):
+                best = max(best, alpha)  # all that is known is that it falls short
                 continue
             self._game.fast_play(move)
             score = self._reply(seat, depth - 1, ply + 1, max(alpha, best), beta)

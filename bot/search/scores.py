@@ -60,6 +60,6 @@ def proven_by(score: int, exhaustive: bool) -> Proven | None:
 
 
 def is_final(score: int, depth: int, max_payoff: float) -> bool:
-    """Whether a deeper search can find neither a better result nor a quicker one."""
+    """Whether a deeper search can find no better result, nor a quicker one unless this search pruned it."""
     outcome = outcome_of(score)
     return outcome is not None and abs(outcome[0]) == max_payoff and outcome[1] <= depth

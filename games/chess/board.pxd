@@ -26,7 +26,7 @@ cdef class Board:
     cdef Memory _memory
     cdef Words pieces
     cdef Ints squares, placements
-    cdef PackedWeights weights
+    cdef readonly PackedWeights weights
     cdef int side, castling, en_passant, quiet_plies, placement
     cdef uint64_t checkers, key
 

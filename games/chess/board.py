@@ -50,6 +50,8 @@ _fill_tables()
 
 class Board:
     def __init__(self, weights: PackedWeights) -> None:
+        if not isinstance(weights, PackedWeights) or not weights.is_filled:
+            raise TypeError("a board needs PackedWeights")
         self._memory = Memory()
         self.pieces = self._memory.words(14)  # a bitboard for each piece. The first two hold all of each side
         self.squares = self._memory.ints(64)

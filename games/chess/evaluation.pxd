@@ -79,4 +79,4 @@ cdef class Evaluator:
     cdef int _assault(self, int side) noexcept
 
 
-cdef inline int _gap(uint64_t pawns, int king, int side) noexcept
+cdef inline int _gap(uint64_t pawns, int king, int side, int most) noexcept

@@ -80,6 +80,8 @@ class Evaluator:
     """Each method that takes a side gives that side's packed sum of some terms."""
 
     def __init__(self, board: Board) -> None:
+        if not isinstance(board, Board) or board.weights is None:
+            raise TypeError("an evaluator needs a Board")
         self._board = board
         self._memory = Memory()
         self._attacks = self._memory.words(14)  # by piece, like `Board.pieces`
@@ -303,8 +305,8 @@ class Evaluator:
         total = 0
         for file in range(middle - 1, middle + 2):
             row, squares = 5 * min(file, 7 - file), front & FILE_A << file
-            total += self._weigh(KING_SHELTER + row + _gap(pieces[PAWN + side] & squares, king, side), 1)
-            total += self._weigh(PAWN_STORM + row + _gap(pieces[PAWN + (side ^ 1)] & squares, king, side), 1)
+            total += self._weigh(KING_SHELTER + row + _gap(pieces[PAWN + side] & squares, king, side, 3), 1)
+            total += self._weigh(PAWN_STORM + row + _gap(pieces[PAWN + (side ^ 1)] & squares, king, side, 4), 1)
         return total
 
     def _assault(self, side: int) -> int:
@@ -330,8 +332,8 @@ class Evaluator:
         return total + self._weigh(KING_DANGER, units * units >> 5)
 
 
-def _gap(pawns: int, king: int, side: int) -> int:
-    """The ranks from the king to the nearest of these pawns in front of it, up to 3. It is 4 if there is none."""
+def _gap(pawns: int, king: int, side: int, most: int) -> int:
+    """The ranks from the king to the nearest of these pawns in front of it, up to `most`. It is 4 if there is none."""
     if not pawns:
         return 4
-    return min(abs(((highest_bit(pawns) if side else lowest_bit(pawns)) >> 3) - (king >> 3)), 3)
+    return min(abs(((highest_bit(pawns) if side else lowest_bit(pawns)) >> 3) - (king >> 3)), most)

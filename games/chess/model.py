@@ -18,7 +18,7 @@ class TaperedModel(Model):
     size = len(UNTRAINED)
     first_evaluation = "untrained"
     outcome_scale = 30.0
-    shrinking = 4000.0
+    shrinking = 1500.0
     lead_scale = 3.0
     foresight = 0.95
     opening_plies = 8

@@ -82,7 +82,7 @@ TERMS: dict[str, list[Weight]] = {
     "hanging_piece": [(6, 14), (22, 14)],  # pawn, other
     # On each of three files: by the file, then by how many ranks the nearest pawn is ahead of the king, or 4 for none.
     "king_shelter": _pairs([8, 12, 2, -10, -22] * 4, [0] * 20),
-    "pawn_storm": _pairs([0, 0, -14, -6, 0] * 4, [0] * 20),
+    "pawn_storm": _pairs([0, 0, -20, -9, 0] * 4, [0] * 20),  # the enemy's. Here 4 is also for one further off
     # These are for the side that attacks the king. The first two are by its pieces, from knight to queen.
     "siege": [(1, 0)] * 4,  # for each attack on the king's zone
     "safe_check": [(12, 2), (6, 6), (14, 2), (8, 8)],

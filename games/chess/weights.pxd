@@ -15,4 +15,5 @@ cdef int material_term(int piece) noexcept
 cdef class PackedWeights:
     cdef Memory _memory
     cdef Ints terms, placements
+    cdef readonly bint is_filled
     cdef Words known, structures

@@ -47,6 +47,7 @@ class PackedWeights:
             for square in range(64):
                 weight = self.terms[material_term(piece)] + self.terms[square_term(piece, square)]
                 self.placements[64 * piece + square] = -weight if piece & 1 else weight
+        self.is_filled = True
 
 
 @functools.lru_cache(maxsize=4)

@@ -42,6 +42,16 @@ def test_a_pawn_ending_is_won_by_zugzwang():
     assert found.score > 2
 
 
+def test_a_mate_by_zugzwang_is_found_despite_the_null_move():
+    found = search(Chess.from_position("kbK5/pp6/1P6/8/8/8/8/R7 w - -"), nodes=200_000)
+    assert (found.move, found.proven) == ("a1a6", "win")
+
+
+def test_past_the_depth_a_check_is_not_answered_by_giving_up_the_queen():
+    """Black can take the knight with check. The king has a flight, and the queen could block."""
+    assert search(Chess.from_position("3r2k1/p4ppp/8/8/4Q3/7P/P4PP1/3N2K1 b - -"), depth=1).score < -1
+
+
 @pytest.mark.parametrize("game_class", [Chess, Checkers])
 def test_what_a_pruned_search_proves_is_true(game_class, size):
     rng, proofs = random.Random(1), 0

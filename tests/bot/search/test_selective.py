@@ -8,6 +8,8 @@ import pytest
 from tests.games.test_solvers import ending
 from zeitnot.bot.search.alphabeta import AlphaBeta
 from zeitnot.bot.search.pace import Pace
+from zeitnot.games.checkers.rules import Checkers
+from zeitnot.games.chess.rules import Chess
 from zeitnot.games.connect4.rules import Connect4
 from zeitnot.games.control import Control
 from zeitnot.games.othello.rules import Othello
@@ -30,12 +32,16 @@ def test_the_pinned_node_counts():
         "othello, solver": sum(game.solve(Control()).nodes for game in endings(Othello, 14)),
         "connect4": nodes(endings(Connect4, 36), depth=9),
         "connect4, solver": Connect4.from_position("444444117711771177").solve(Control()).nodes,
+        "chess": nodes([Chess()], depth=9),
+        "checkers": nodes([Checkers()], depth=12),
     } == {
         "othello": 22_989,
         "othello, exact": 13_742,
         "othello, solver": 452_172,
         "connect4": 83_305,
         "connect4, solver": 11_042,
+        "chess": 39_892,
+        "checkers": 78_514,
     }
 
 

@@ -5,6 +5,8 @@ import pytest
 
 from zeitnot import Chess
 from zeitnot.games.chess.attacks import find_magic
+from zeitnot.games.chess.board import Board
+from zeitnot.games.chess.evaluation import Evaluator
 from zeitnot.games.chess.fen import START
 from zeitnot.games.chess.magics import MAGICS
 from zeitnot.games.perft import perft
@@ -173,6 +175,12 @@ def test_what_an_evaluation_may_ask():
 def test_the_stored_magics_are_those_that_we_find(size):
     for slider in range(size(56, soak=0), 128):
         assert find_magic(slider) == MAGICS[slider]
+
+
+@pytest.mark.parametrize("part", [Board, Evaluator])
+def test_a_part_given_nothing_cannot_crash_python(part):
+    with pytest.raises(TypeError):
+        part(None)
 
 
 def test_play_accepts_exactly_the_legal_moves(size):

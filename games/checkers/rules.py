@@ -145,6 +145,7 @@ class Checkers(FastGame):
         self._evaluator = evaluator_for(None) if name == "untrained" else SHIPPED
 
     def use_weights(self, weights: Weights) -> None:
+        self.require_setup()
         self._evaluator, self.evaluation = evaluator_for(weights), 0
 
     def trainable(self) -> Model:

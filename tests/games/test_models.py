@@ -34,7 +34,8 @@ def test_the_evaluation_is_the_weighted_sum_of_its_terms(game_class, tmp_path):
 @pytest.mark.parametrize("game_class", [Chess, Checkers])
 def test_weights_hold_until_another_evaluation_is_named(game_class, tmp_path):
     game = game_class()
-    game.play(game.legal_moves()[0])
+    for _ in range(15):
+        game.play(game.legal_moves()[0])
     shipped = game.evaluate()
     game.use_weights(random_weights(game.trainable(), tmp_path)[1])
     random_score = game.evaluate()

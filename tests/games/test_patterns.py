@@ -77,5 +77,5 @@ def test_a_bad_file_of_weights_is_refused(tmp_path, spoil, cause):
 
 @pytest.mark.parametrize("layout", [LAYOUT, "chess"])
 def test_weights_of_another_shape_are_refused(layout):
-    with pytest.raises(ValueError, match="othello takes"):
+    with pytest.raises(ValueError, match=f"these weights are for {layout!r}, and this game takes those for {LAYOUT!r}"):
         Othello().use_weights(Weights(layout, b"123"))

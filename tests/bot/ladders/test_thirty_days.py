@@ -95,7 +95,8 @@ async def test_a_month_of_games_faults_and_outages(ladder, size, monkeypatch):
                 site.to_offer = 2
                 site.offer_games()
                 await asyncio.sleep(day / 12)
-            await site.until(lambda: not site.tables, seconds=600)
+            # A bot that has yet to hear of a game's end rightly hurries to reconnect.
+            await site.until(lambda: not site.tables and not bot.player.live_matches(), seconds=600)
             site.wire.is_down, attempts = True, site.wire.connections
             site.cut()
             await asyncio.sleep(day / 12)

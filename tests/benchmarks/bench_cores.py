@@ -82,7 +82,7 @@ def time_to_depth(word, depth, questions):
 @benchmark
 def cores_depth(bench):
     need_two_cores()
-    for word, depth in (("othello", 17), ("othello", 20), ("chess", 13), ("chess", 16)):
+    for word, depth in (("othello", 17), ("othello", 20), ("chess", 11), ("chess", 14)):
         time_to_depth(word, depth, middle_games(word, 50, 20))
 
 

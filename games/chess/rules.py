@@ -123,7 +123,7 @@ class Chess(FastGame):
     def use_evaluation(self, name: str) -> None:
         self.require_setup()
         FastGame.use_evaluation(self, name)
-        self._board.weigh_by(ROUGH if name == "untrained" else SHIPPED)
+        self._board.weigh_by(packed(ROUGH) if name == "untrained" else SHIPPED)
 
     def use_weights(self, weights: Weights) -> None:
         self.require_setup()

@@ -56,4 +56,4 @@ def packed(weights: Weights) -> PackedWeights:
 
 
 SHIPPED = PackedWeights(read_weights(Path(__file__).with_name("default.weights")))
-ROUGH = PackedWeights(Weights.of_integers(LAYOUT, UNTRAINED))
+ROUGH = Weights.of_integers(LAYOUT, UNTRAINED)  # packed only if they are asked for

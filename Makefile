@@ -2,20 +2,37 @@ PYTHON ?= python3
 VENV ?= .venv
 # Test processes. Many tests wait for sockets and clocks, so three suit two cores.
 JOBS ?= 3
-BIN := $(abspath $(VENV))/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+# Quoted for the shell, since the checkout's path may have spaces and apostrophes.
+ABSOLUTE_BIN := '$(subst ','\'',$(abspath $(BIN)))'
 DECLARATIONS := $(shell find games bot -name '*.pxd')
 HOT_SOURCES := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py) $(shell find games bot -name '*.h')
 
-.PHONY: demo build view test lint format soak bench clean
+# Downloading and compiling run side by side. Several goals, as in `make clean demo`, must keep their order.
+ifeq ($(word 2,$(MAKECMDGOALS)),)
+MAKEFLAGS += --jobs=2
+endif
+
+# Most of a dependency is never imported, so Python writes the bytecode at the first import, in place of pip.
+INSTALL := install --quiet --no-compile
+unexport PYTHONDONTWRITEBYTECODE
+# Compiling is left to `$(VENV)/compiled`, since pip would hide its progress.
+INSTALL_CHECKOUT := ZEITNOT_COMPILE=no PYTHONWARNINGS='ignore:Editable installation' \
+	$(BIN)/python -m pip $(INSTALL) --no-build-isolation --editable
+BUILD_TOOLS := import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"])
+
+.PHONY: demo build bytecode view test lint format soak bench clean
 
 demo: build
 	$(BIN)/zeitnot demo
 
+build: $(VENV)/compiled $(VENV)/installed bytecode
+
 # Workers start often, and should find bytecode even where Python is told to write none.
-build: $(VENV)/compiled view
+bytecode: $(VENV)/installed
 	@$(BIN)/python -m compileall -q bot games protocol zeitnot
 
-view: $(VENV)/installed
+view: $(VENV)/tools
 	@$(BIN)/python setup.py --quiet view
 
 test: lint build
@@ -24,8 +41,8 @@ test: lint build
 lint: $(VENV)/dev view
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	cd build/view && $(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy --package zeitnot
-	cd build/view && $(BIN)/lint-imports ../../pyproject.toml --no-cache --no-logo
+	cd build/view && $(ABSOLUTE_BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy --package zeitnot
+	cd build/view && $(ABSOLUTE_BIN)/lint-imports ../../pyproject.toml --no-cache --no-logo
 
 format: $(VENV)/dev
 	$(BIN)/ruff format .
@@ -41,23 +58,32 @@ clean:
 	rm -rf build *.egg-info $(VENV)
 	find games bot \( -name '*.so' -o -name '*.pyd' \) -delete
 
-$(VENV)/installed: pyproject.toml
+# A pip that is already there fills the environment seconds sooner than ensurepip, which serves where there is none.
+$(VENV)/tools: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "zeitnot needs Python 3.11 or later")'
-	test -d $(BIN) || $(PYTHON) -m venv $(VENV)
-	@echo "Installing and compiling. The first time, this takes about two minutes."
-	$(BIN)/python -m pip install --quiet "setuptools>=77" "Cython>=3.1"
-	$(BIN)/python -m pip install --quiet --no-build-isolation --editable .
-	touch $@
+	@echo "Installing the build tools into $(VENV)"
+	@test -d $(BIN) || $(PYTHON) -m venv --without-pip $(VENV)
+	@tools=$$($(BIN)/python -c '$(BUILD_TOOLS)'); \
+	if $(PYTHON) -m pip --help 2>/dev/null | grep -q -e --python; then \
+		$(PYTHON) -m pip --python $(VENV) $(INSTALL) pip $$tools; \
+	else \
+		$(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip $(INSTALL) $$tools; \
+	fi
+	@touch $@
+
+$(VENV)/installed: $(VENV)/tools
+	@echo "Installing zeitnot and its dependencies"
+	@$(INSTALL_CHECKOUT) .
+	@touch $@
 
 # The peers have no wheels for some platforms. Tests that need one are then skipped.
 $(VENV)/dev: $(VENV)/installed
-	$(BIN)/python -m pip install --quiet $$($(call extra,dev))
-	-$(BIN)/python -m pip install --quiet --prefer-binary $$($(call extra,peers))
-	touch $@
+	@echo "Installing the linters and what the tests need"
+	@$(INSTALL_CHECKOUT) '.[dev]'
+	-@$(INSTALL_CHECKOUT) '.[peers]' --prefer-binary
+	@touch $@
 
 # A stale extension would hide an edited source file.
-$(VENV)/compiled: $(VENV)/installed $(HOT_SOURCES) setup.py
+$(VENV)/compiled: $(VENV)/tools $(HOT_SOURCES) setup.py | view
 	$(BIN)/python setup.py --quiet build_ext --inplace
-	touch $@
-
-extra = $(BIN)/python -c 'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["optional-dependencies"]["$(1)"])'
+	@touch $@

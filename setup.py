@@ -164,6 +164,7 @@ setup(
     package_dir=FOLDERS,
     package_data={"": ["*.pxd", "*.h", "*.weights", "py.typed", "static/*.*", "static/*/*.*"]},
     include_package_data=False,
-    ext_modules=extensions(),
+    # `make` installs with this set, while it compiles in a process of its own.
+    ext_modules=[] if os.environ.get("ZEITNOT_COMPILE") == "no" else extensions(),
     cmdclass={"build_ext": BuildExtensions, "view": View},
 )

@@ -1,16 +1,21 @@
 """The `zeitnot` command."""
 
 import errno
+import glob
 import importlib
 import io
 import logging
+import os
 import sys
+from collections.abc import Sequence
+from typing import Any
 
 import click
 
 from zeitnot.bot.cli.logs import flush_logs, log_to_stderr
 from zeitnot.bot.settings.secrets import redact
 from zeitnot.games.loading.blame import blame_file
+from zeitnot.games.loading.quoting import STOP_PARSING
 
 # Each is the module of that name in `commands`, which defines `command`. It is imported only when it is used.
 COMMANDS = (
@@ -45,6 +50,14 @@ logger = logging.getLogger(__name__)
 
 
 class Commands(click.Group):
+    def main(self, args: Sequence[str] | None = None, *others: Any, **options: Any) -> Any:
+        if args is None and sys.platform == "win32":
+            args = _expand_wildcards(sys.argv[1:])
+        return super().main(args, *others, **options)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, args[1:] if args[:1] == [STOP_PARSING] else args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -66,6 +79,16 @@ class Commands(click.Group):
             ctx.exit(getattr(error, "exit_code", BAD_INPUT))
         except KeyboardInterrupt:
             ctx.exit(INTERRUPTED)
+
+
+def _expand_wildcards(words: list[str]) -> list[str]:
+    """Windows' shells leave that to us. Click would also expand `$NAME`, `%%` and `[ab]`, in a position or a path."""
+    expanded = []
+    for word in words:
+        pattern = os.path.expanduser(word.replace("[", "[[]"))  # noqa: PTH111
+        found = glob.glob(pattern) if "*" in word or "?" in word else []  # noqa: PTH207
+        expanded += sorted(found) or [word]
+    return expanded
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})

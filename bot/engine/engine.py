@@ -21,6 +21,8 @@ from zeitnot.bot.engine.workers.process import Confinement, WorkerProcess
 from zeitnot.bot.search.parallel import MAX_WORKERS
 from zeitnot.bot.support.clock import UNTIMED_SECONDS, now
 from zeitnot.bot.support.shell import replay_hint
+from zeitnot.bot.support.tasks import call_within
+from zeitnot.bot.support.timers import begin_fine_timers, end_fine_timers
 from zeitnot.games.choice import Choice
 from zeitnot.games.kit.build import say_once, warn_once_if_uncompiled
 from zeitnot.games.loading.position import Position
@@ -99,9 +101,11 @@ class Engine:
         self._scheduler.allow_groups(self.traits.cores, were_asked_for=self.traits.cores_asked > 0)
         if (asked := self.traits.cores_asked) > (usable := self._prepare.usable_cores):
             logger.warning("%s gets %d of the %d cores asked for, as there are no more.", self.agent, usable, asked)
+        begin_fine_timers()
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        end_fine_timers()
         for answer in self._answers.values():
             answer.cancel()
         self._answers.clear()
@@ -227,7 +231,7 @@ class Engine:
             if self._prepare.uses_cpu_clock:  # it may run on every core at once, or stand still
                 delay = max(delay / self._prepare.usable_cores, CPU_POLL_SECONDS)
             # By way of `_wake`, so that an answer that the loop reads in the same round still counts.
-            self._timer = asyncio.get_running_loop().call_later(delay, self._wake)
+            self._timer = call_within(delay, self._wake)
 
     def _reply(self, worker: WorkerProcess, reply: BestSoFar | Done) -> None:
         if self._scheduler.take_reply(worker, reply, self.now()):

@@ -2,12 +2,12 @@
 
 import math
 import random
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from zeitnot.games.game import has_chance, has_hidden_information
 from zeitnot.games.loading.blame import describe_error
+from zeitnot.games.loading.quoting import quote
 from zeitnot.games.loading.spec import GameSpec
 from zeitnot.games.moves import chance_texts, check_moves
 from zeitnot.protocol.messages import ABORTED, MAX_WORD_LENGTH
@@ -161,7 +161,7 @@ class Rules:
 
 def after_the_moves(moves: Sequence[str]) -> str:
     """For the cause of an abort. The last moves are quoted as `--moves` takes them."""
-    return f"after the moves {shlex.quote(' '.join(moves[-200:]))}"
+    return f"after the moves {quote(' '.join(moves[-200:]))}"
 
 
 def _checked_moves(moves: list[str]) -> list[str]:

@@ -16,6 +16,7 @@ from websockets.protocol import State
 
 from zeitnot.bot.server.buffers import BoundedConnection, Buffers
 from zeitnot.bot.server.limits import Limits
+from zeitnot.bot.support.windows.accepting import retry_failed_accepts
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ async def listen(
             super().connection_made(transport)
             connections.add(self)
 
+    retry_failed_accepts(asyncio.get_running_loop())
     try:
         listener = await serve(handler, create_connection=Connection, logger=SocketLog(logger), **options)
     except OSError as error:

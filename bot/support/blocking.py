@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import contextvars
 import queue
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -17,11 +18,18 @@ Call = tuple[Callable[[], Any], Future[Any]]
 _callers_queue: contextvars.ContextVar["queue.SimpleQueue[Call | None]"] = contextvars.ContextVar("callers_queue")
 
 
+def new_loop() -> asyncio.AbstractEventLoop:
+    """One that can run processes. On Windows, Jupyter and Dask make a selector loop the default, which cannot."""
+    if sys.platform == "win32":
+        return asyncio.ProactorEventLoop()
+    return asyncio.new_event_loop()
+
+
 class BackgroundLoop:
     """An event loop on a thread of its own, until `close`. Workers end with the thread that started them."""
 
     def __init__(self) -> None:
-        self._loop, self._closing = asyncio.new_event_loop(), asyncio.Event()
+        self._loop, self._closing = new_loop(), asyncio.Event()
         self._thread = threading.Thread(target=self._serve, name="zeitnot", daemon=True)
         self._thread.start()
 

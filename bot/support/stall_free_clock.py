@@ -1,12 +1,14 @@
 """Time that stands still while the process does."""
 
 import asyncio
-import time
 from collections.abc import Callable
+
+from zeitnot.bot.support.clock import now
+from zeitnot.bot.support.timers import LOOP_CLOCK_STEP
 
 BEAT_SECONDS = 0.01
 BEATS_IN_A_STALL = 3
-TIMER_SLACK = 2 * time.get_clock_info("monotonic").resolution  # by which the event loop's timers may be late
+TIMER_SLACK = 2 * LOOP_CLOCK_STEP  # by which the event loop's timers may be late
 SUSPENSION_BEAT_SECONDS = 0.05  # for a clock that is to notice only Ctrl-Z, sleep and the like
 
 
@@ -17,7 +19,7 @@ class StallFreeClock:
     A heartbeat on the event loop shows such a stall, and the time goes on from where it stood before it.
     """
 
-    def __init__(self, real_time: Callable[[], float] = time.monotonic, beat_seconds: float = BEAT_SECONDS) -> None:
+    def __init__(self, real_time: Callable[[], float] = now, beat_seconds: float = BEAT_SECONDS) -> None:
         self._real_time = real_time
         self._beat_seconds, self._stall_seconds = beat_seconds, BEATS_IN_A_STALL * beat_seconds + TIMER_SLACK
         self._now = self._last_beat = real_time()

@@ -1,8 +1,10 @@
 """Groups of tasks that end together."""
 
 import asyncio
-from collections.abc import Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable
 from typing import Any
+
+from zeitnot.bot.support.timers import LOOP_CLOCK_STEP
 
 CANCEL_SECONDS = 0.25  # for a cancelled task to tidy up, before it is cancelled again
 
@@ -75,3 +77,14 @@ async def wait_for(event: asyncio.Event, seconds: float) -> None:
     finally:
         timer.cancel()
         event.clear()
+
+
+def call_within(seconds: float, callback: Callable[[], object]) -> asyncio.TimerHandle:
+    """As `call_later`, but a coarse clock in the loop makes it early and never late. The callback looks at the time.
+
+    A loop runs whatever is due within one step of its clock. So a shorter wait is never late, and a longer one is late
+    by one step at most.
+    """
+    if seconds > LOOP_CLOCK_STEP:
+        seconds -= LOOP_CLOCK_STEP
+    return asyncio.get_running_loop().call_later(seconds, callback)

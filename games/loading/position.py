@@ -1,7 +1,8 @@
 """A position as words and moves, which any process can set up."""
 
-import shlex
 from dataclasses import dataclass
+
+from zeitnot.games.loading.quoting import quote_all
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,11 +14,14 @@ class Position:
     moves: tuple[str, ...] = ()
     view: str | None = None
 
-    def __str__(self) -> str:
-        """As the options of a command."""
+    def as_options(self) -> list[str]:
+        """The words that give it to a command."""
         words = ["--game", self.game]
         if self.view is not None:
-            return shlex.join([*words, f"--view={self.view}"])
+            return [*words, f"--view={self.view}"]
         if self.start is not None:
             words.append(f"--position={self.start}")
-        return shlex.join([*words, "--moves", " ".join(self.moves)] if self.moves else words)
+        return [*words, "--moves", " ".join(self.moves)] if self.moves else words
+
+    def __str__(self) -> str:
+        return quote_all(self.as_options())

@@ -12,6 +12,7 @@ from zeitnot.bot.player.config import DEFAULT_GAME, section_models
 from zeitnot.bot.settings.file import VERSION
 from zeitnot.bot.support.output_files import write_file
 from zeitnot.bot.support.result import Result
+from zeitnot.games.loading.quoting import zeitnot_command
 from zeitnot.games.loading.spec import parse_game
 from zeitnot.games.loading.text_files import StrPath, typed_path
 
@@ -62,7 +63,9 @@ def command(name: str | None, ladder: str | None, output: str, force: bool, as_j
         report({"ladder": ladder, "text": text}, text.rstrip(), as_json)
         return
     report(
-        init(ladder, output=output, force=force), f"Wrote {output}. Edit it, then run: zeitnot check {output}", as_json
+        init(ladder, output=output, force=force),
+        f"Wrote {output}. Edit it, then run: {zeitnot_command('check', output)}",
+        as_json,
     )
 
 

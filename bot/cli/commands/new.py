@@ -1,11 +1,10 @@
 """`zeitnot new`."""
 
-import shlex
-
 import click
 
 from zeitnot.bot.cli.options import game_option, json_option, report
 from zeitnot.bot.lab.new_file import DEFAULT_FILES, new
+from zeitnot.games.loading.quoting import zeitnot_command
 
 ARRAY_HINT = (
     "This game runs as Python. For one that is compiled, and far faster to search: zeitnot new game --array FILE"
@@ -31,7 +30,7 @@ def command(words: tuple[str, ...], game: str, choose: bool, estimate: bool, arr
     steps = [["check", path, "--game", game], ["match", path, "random", "--game", game]]
     if kind == "game":
         steps = [["check", path], ["match", "default", "random", "--game", path]]
-    text = "\n".join([f"Wrote {path}. Next:", *(f"  zeitnot {shlex.join(map(str, step))}" for step in steps)])
+    text = "\n".join([f"Wrote {path}. Next:", *(f"  {zeitnot_command(*step)}" for step in steps)])
     if kind == "game" and not array:
         text += f"\n{ARRAY_HINT}"
     report(written, text, as_json)

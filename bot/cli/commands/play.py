@@ -14,6 +14,7 @@ from zeitnot.bot.ladders.match_server.adapter import DEFAULT_TIME
 from zeitnot.bot.ladders.registry import LADDERS
 from zeitnot.bot.player.app import play
 from zeitnot.bot.player.config import DEFAULT_GAME
+from zeitnot.bot.support.processes.signals import STOP_SIGNALS
 from zeitnot.bot.support.result import Summary
 
 logger = logging.getLogger(__name__)
@@ -61,7 +62,7 @@ async def _play_with_signals(url: str | None, options: dict[str, Any]) -> Summar
             logger.warning("Finishing the live games. Interrupt again to stop at once.")
             drain.set()
 
-    for number in (signal.SIGINT, signal.SIGTERM):  # `loop.add_signal_handler` is missing on Windows
+    for number in STOP_SIGNALS:  # `loop.add_signal_handler` is missing on Windows
         signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(react))
     if sys.platform != "win32":
         signal.signal(signal.SIGHUP, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(reload.set))

@@ -14,6 +14,7 @@ import click
 from zeitnot.bot.cli.options import json_option
 from zeitnot.bot.server.app import serve
 from zeitnot.bot.server.config import DEFAULT_HOST, DEFAULT_PORT
+from zeitnot.bot.support.processes.signals import STOP_SIGNALS
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ async def _run(options: dict[str, Any], output: TextIO, as_json: bool) -> None:
             signal.signal(number, signal.SIG_DFL)  # a second one ends the process at once, which loses nothing
             loop.call_soon_threadsafe(stop.set)
 
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in STOP_SIGNALS:
             signal.signal(number, on_signal)
         # With thousands of connections, the collector's pauses are most of the slowest moves' delay.
         gc.freeze()

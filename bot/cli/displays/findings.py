@@ -1,10 +1,10 @@
 """What `zeitnot check` found in a user's agent or game."""
 
-import shlex
 import textwrap
 
 from zeitnot.bot.lab.check.run import CheckFinding, Report
 from zeitnot.bot.support.text import plural
+from zeitnot.games.loading.quoting import quote
 
 
 def describe_findings(result: Report, word: str) -> str:
@@ -26,7 +26,7 @@ def describe_findings(result: Report, word: str) -> str:
 def _describe(finding: CheckFinding) -> str:
     parts = [finding.picture]
     if finding.moves is not None:
-        parts.insert(0, f"--moves {shlex.quote(' '.join(finding.moves))}" if finding.moves else "At the start")
+        parts.insert(0, f"--moves {quote(' '.join(finding.moves))}" if finding.moves else "At the start")
     if finding.other_picture:
         parts += ["The other position:", finding.other_picture]
     shown = textwrap.indent("\n".join(filter(None, parts)), "    ")

@@ -71,20 +71,24 @@ class EntrantProcess(WorkerProcess):
 
     def _suspend(self) -> None:
         """The process group stops at once. Any that have left the group are then found through their parents."""
-        if sys.platform == "win32" or self._suspended or not self._is_running():
+        if self._suspended or not self._group or not self._is_running():
             return
-        self._signal_group(signal.SIGSTOP)
         self._suspended.append(self.pid)
-        if self._setup.is_one_process_group:
-            return
-        for pid in self._suspended:
-            send_signal(children := children_of(pid), signal.SIGSTOP)
-            self._suspended += children
+        if sys.platform == "win32":  # where none can leave
+            self._group.suspend()
+        else:
+            self._signal_group(signal.SIGSTOP)
+            for pid in [] if self._setup.is_one_process_group else self._suspended:
+                send_signal(children := children_of(pid), signal.SIGSTOP)
+                self._suspended += children
 
     def _resume(self) -> None:
-        assert sys.platform != "win32"
-        self._signal_group(signal.SIGCONT)
-        send_signal(self._suspended, signal.SIGCONT)
+        if sys.platform == "win32":
+            assert self._group
+            self._group.resume()
+        else:
+            self._signal_group(signal.SIGCONT)
+            send_signal(self._suspended, signal.SIGCONT)
         self._suspended = []
 
     def _is_running(self) -> bool:

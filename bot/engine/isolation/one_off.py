@@ -12,8 +12,8 @@ from zeitnot.bot.engine.isolation.family import family_of, send_signal
 from zeitnot.bot.engine.isolation.launch import EntrantSetup, Launch
 from zeitnot.bot.engine.isolation.scratch import ScratchCopy
 from zeitnot.bot.engine.isolation.watch import WATCH_SECONDS, find_excess
-from zeitnot.bot.engine.workers.process import OWN_GROUP
 from zeitnot.bot.support.clock import now
+from zeitnot.bot.support.processes.group import OWN_GROUP, ProcessGroup
 from zeitnot.bot.support.text import abridged
 
 MAX_OUTPUT_BYTES = 1 << 18
@@ -35,12 +35,13 @@ async def run_one_off(setup: EntrantSetup, module: str, options: dict[str, objec
             limit=MAX_OUTPUT_BYTES,
             **launch.options() | OWN_GROUP,
         )
+        group = ProcessGroup(process.pid)
         try:
             return _cleaned(json.loads(await _first_line(process, setup, seconds)), launch.copy)
         except (json.JSONDecodeError, RecursionError):
             raise ValueError("its answer cannot be read") from None
         finally:
-            await _end(process)
+            await _end(process, group)
 
 
 async def _first_line(process: asyncio.subprocess.Process, setup: EntrantSetup, seconds: float) -> str:
@@ -61,11 +62,10 @@ async def _first_line(process: asyncio.subprocess.Process, setup: EntrantSetup, 
     raise ValueError(f"it had not finished after {seconds:g} s")
 
 
-async def _end(process: asyncio.subprocess.Process) -> None:
-    if sys.platform != "win32":
-        send_signal([*(family_of(process.pid) if process.returncode is None else []), -process.pid], signal.SIGKILL)
-    elif process.returncode is None:
-        process.kill()
+async def _end(process: asyncio.subprocess.Process, group: ProcessGroup) -> None:
+    if sys.platform != "win32" and process.returncode is None:
+        send_signal(family_of(process.pid), signal.SIGKILL)
+    group.kill()
     with contextlib.suppress(TimeoutError):  # a process that has got away may hold the pipe open
         await asyncio.wait_for(process.communicate(), END_SECONDS)
 

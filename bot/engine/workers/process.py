@@ -15,6 +15,7 @@ from typing import Any
 from zeitnot.bot.engine.faults import FaultKind
 from zeitnot.bot.engine.workers.agent_log import PRINTED, AgentLog
 from zeitnot.bot.engine.workers.messages import Dialogue, Mute, Order, Reply, decode, encode
+from zeitnot.bot.support.processes.child import ChildProcess
 
 # The worker is a fresh interpreter that never imports the user's main script, so that needs no `__main__` guard.
 # It takes over our import path only once its own modules are loaded, as a user's folder may hold a `random.py`.
@@ -29,16 +30,13 @@ sys.path += [folder for folder in path if folder not in sys.path]
 main(argument)
 """
 WORKER_MODULE = "zeitnot.bot.engine.workers.worker"
-STACK_DUMP_SECONDS = 0.05  # for a hung worker to write its stack
+STACK_DUMP_SECONDS = 0.25 if sys.platform == "win32" else 0.05  # the most that a hung worker gets to write its stack
 MAX_STACK_LINES = 60  # lines
 FLOOD_BYTES = 1 << 20
 MAX_PRINTED_LINE = 1 << 16  # bytes. The log gets a longer one in pieces
 # A numerical library would otherwise take every core, and memory for each.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-# In a group of its own, a process does not get the terminal's Ctrl-C, and its children can be killed with it.
-OWN_GROUP: dict[str, Any] = {"process_group": 0}
-if sys.platform == "win32":
-    OWN_GROUP = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+FIRST_EXCEPTION_CODE = 0xC0000000  # on Windows, exit codes from here on are those of a crash
 
 
 @dataclass
@@ -50,18 +48,18 @@ class Confinement:
     new_process: Callable[..., "WorkerProcess"] | None = None  # in place of `WorkerProcess`
 
 
-class WorkerProcess(asyncio.SubprocessProtocol):
+class WorkerProcess(ChildProcess):
     """Has a pipe of its own and shares no lock, so that killing it harms no other."""
 
     def __init__(
         self, on_reply: Callable[["WorkerProcess", Reply], None], on_exit: Callable[["WorkerProcess"], None]
     ) -> None:
+        super().__init__()
         self.stack_dump: list[str] = []  # what it wrote on crashing or being killed
-        self.exited = asyncio.Event()
         self.exit_fault_kind: FaultKind = "crash"  # should it end during a job
         self._on_reply = on_reply
         self._on_exit = on_exit
-        self._transport: asyncio.SubprocessTransport | None = None
+        self._was_asked_for_stack = False
         self._partial_line = b""
         self._confinement: Confinement | None = None
         self._log: AgentLog | None = None
@@ -81,22 +79,16 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         return self._transport.get_pid()
 
     def send(self, order: Order) -> None:
-        pipe = self._transport and self._transport.get_pipe_transport(0)
-        if isinstance(pipe, asyncio.WriteTransport) and not pipe.is_closing():
-            pipe.write(encode(order))
+        self._write(encode(order))
 
     def kill(self, *, with_stack: bool = False) -> None:
         """End it and its children. With `with_stack`, it first gets a moment to say where it is."""
-        if self._transport is None or self.exited.is_set():
-            return
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            if sys.platform == "win32":
-                self._transport.kill()
-            elif with_stack:
-                asyncio.get_running_loop().call_later(STACK_DUMP_SECONDS, self.kill)
-                self._ask_for_stack()
-            else:
-                os.killpg(self._transport.get_pid(), signal.SIGKILL)
+        if not with_stack:
+            super().kill()
+        elif self._group and not self.exited.is_set():
+            asyncio.get_running_loop().call_later(STACK_DUMP_SECONDS, self.kill)
+            self._was_asked_for_stack = True
+            self._ask_for_stack()
 
     def pin(self, cores: Collection[int]) -> None:
         if sys.platform == "linux" and self._transport and not self.exited.is_set():
@@ -107,11 +99,9 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         code = self._transport.get_returncode() if self._transport else None
         if code is not None and code < 0:
             return f"was ended by signal {-code} ({signal.strsignal(-code)})"
+        if code is not None and code >= FIRST_EXCEPTION_CODE:
+            return f"was ended by exception 0x{code:X}"
         return f"exited with code {code}"
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        assert isinstance(transport, asyncio.SubprocessTransport)
-        self._transport = transport
 
     def pipe_data_received(self, fd: int, data: bytes) -> None:
         if fd == 2:
@@ -121,6 +111,8 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         for line in lines:
             if isinstance(reply := decode(line), Reply):
                 self._take_reply(reply)
+            elif self._was_asked_for_stack and line.startswith(b"Thread 0x"):  # on Windows. The agent's comes last
+                self.stack_dump[:] = ["Stack (most recent call first):"]
             elif line.strip() and len(self.stack_dump) < MAX_STACK_LINES:
                 self.stack_dump.append(line.decode(errors="replace"))
 
@@ -130,18 +122,12 @@ class WorkerProcess(asyncio.SubprocessProtocol):
         await self._spawn(python_command(WORKER_MODULE, agent, sys.path), options)
 
     async def _spawn(self, command: Sequence[str], options: dict[str, Any]) -> None:
-        await asyncio.get_running_loop().subprocess_exec(
-            lambda: self,
-            *command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE if self._confinement or self._log else None,
-            **options | OWN_GROUP,
-        )
+        stderr = subprocess.PIPE if self._confinement or self._log else None
+        await super()._spawn(command, options | {"stderr": stderr})
 
     def _ask_for_stack(self) -> None:
-        assert sys.platform != "win32"
-        os.kill(self.pid, signal.SIGUSR1)
+        assert self._group
+        self._group.ask_for_stack()
 
     def _take_reply(self, reply: Reply) -> None:
         if not isinstance(reply, Dialogue):
@@ -160,17 +146,10 @@ class WorkerProcess(asyncio.SubprocessProtocol):
             self._log.add(PRINTED, text[:end].decode(errors="replace"))
             self._printed_part = text[end:]
 
-    def process_exited(self) -> None:
-        self.kill()  # what it started
-        asyncio.get_running_loop().call_later(0.002, self._finish)  # after its last lines are read
-
     def _finish(self) -> None:
-        assert self._transport is not None
-        self._transport.close()
         if self._log:
             self._log.add(PRINTED, "\n".join([self._printed_part.decode(errors="replace"), *self.stack_dump]).strip())
             self._log.flush()
-        self.exited.set()
         self._on_exit(self)
 
 

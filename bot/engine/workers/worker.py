@@ -27,6 +27,8 @@ from zeitnot.bot.engine.workers.kept_games import KeptGames
 from zeitnot.bot.engine.workers.reporter import Reporter
 from zeitnot.bot.search.base import Search
 from zeitnot.bot.search.parallel import SharedSearch
+from zeitnot.bot.support.processes.signals import STOP_SIGNALS
+from zeitnot.bot.support.timers import begin_fine_timers
 from zeitnot.games.choice import Choice
 from zeitnot.games.game import Game
 from zeitnot.games.kit import build
@@ -79,7 +81,7 @@ class Worker:
                     assert_never(order)
 
     def write_wait(self, *_signal: object) -> None:
-        """A signal handler. What it writes is no message, and so is taken for a stack."""
+        """What it writes is no message, and so is taken for a stack."""
         for _, agent in self._loaded.values():
             os.write(self._replies.fileno(), f"{agent.describe_wait()}\n".encode(errors="replace"))
 
@@ -280,6 +282,22 @@ def limit_memory(size: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (size, size))
 
 
+def _write_stacks_to(replies: BinaryIO, write_instead: Callable[..., None] | None) -> None:
+    """On a crash, and when the parent asks a hung worker. Its request calls `write_instead`, if there is one."""
+    faulthandler.enable(replies, all_threads=sys.platform == "win32")  # there the request comes in another thread
+    if sys.platform == "win32":
+        from zeitnot.bot.support.windows import stack_request
+
+        if write_instead:
+            stack_request.call_on_request(write_instead)
+        else:
+            stack_request.abort_on_request()
+    elif write_instead:
+        signal.signal(signal.SIGUSR1, write_instead)
+    else:
+        faulthandler.register(signal.SIGUSR1, replies, all_threads=False, chain=True)
+
+
 def main(agent_word: str) -> None:
     # Keep the pipes for ourselves. An agent then reads nothing, and what it prints goes to standard error.
     orders, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -289,16 +307,11 @@ def main(agent_word: str) -> None:
     if sys.platform == "linux":  # this also reaches a worker that hangs inside one C call
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     hang_up = [] if sys.platform == "win32" else [signal.SIGHUP]
-    for number in (signal.SIGINT, signal.SIGTERM, *hang_up):  # the parent still needs us, to finish its games
+    for number in (*STOP_SIGNALS, *hang_up):  # the parent still needs us, to finish its games
         signal.signal(number, lambda *_: None)
-    # A crash, or the signal that the parent sends to a hung worker, writes the stack to the pipe.
-    faulthandler.enable(replies, all_threads=False)
     worker = Worker(agent_word, orders, replies)
-    if sys.platform != "win32":
-        if is_outside_engine(agent_word):
-            signal.signal(signal.SIGUSR1, worker.write_wait)
-        else:
-            faulthandler.register(signal.SIGUSR1, replies, all_threads=False, chain=True)
+    _write_stacks_to(replies, worker.write_wait if is_outside_engine(agent_word) else None)
+    begin_fine_timers()
     sys.setswitchinterval(0.0002)  # how long a stop can wait for the interpreter lock
     build.logger.disabled = True  # the engine passes the notices on, once for all its workers
     keep_files_as_scripts()

@@ -1,11 +1,11 @@
 """How fast the rules of an `ArrayGame` and an `estimate` run inside a search. All times are CPU time."""
 
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from zeitnot.bot.lab.check.direct_calls import estimate_each, play_at_random
 from zeitnot.bot.lab.check.random_games import RandomGames, is_choice
+from zeitnot.bot.support.clock import fine_thread_time
 from zeitnot.games.arrays.estimate import Estimate, Estimator
 from zeitnot.games.kit.adapter import searchable
 
@@ -49,9 +49,9 @@ def cost_of_estimate(games: RandomGames, estimate: Estimate) -> float:
 
 def _repeat(games: RandomGames, work: Callable[[int], object]) -> tuple[int, float]:
     """Doubles the work until the time is used. Returns how often it was done, and the seconds."""
-    count, started = 0, time.thread_time()
+    count, started = 0, fine_thread_time()
     for doublings in games.rounds(24, SHARE / 2):
         games.steps += 1
         work(2**doublings)
         count += 2**doublings
-    return count, max(time.thread_time() - started, 1e-9)
+    return count, max(fine_thread_time() - started, 1e-9)

@@ -17,6 +17,7 @@ from zeitnot.bot.engine.agents.loading import AGENT_NAMES, is_outside_engine
 from zeitnot.bot.formats.notes.model import FaultNote
 from zeitnot.bot.lab.matches.models import FaultCount, FinishedGame, RunSettings, ScheduledGame, SeatReport
 from zeitnot.bot.lab.matches.runner import LocalRunner
+from zeitnot.bot.support.blocking import new_loop
 from zeitnot.bot.support.tasks import cancel_and_wait
 from zeitnot.games.loading.words import join_word, split_word
 from zeitnot.games.registry import BUILT_IN_GAMES
@@ -67,7 +68,7 @@ class ClusterWorker:
             (self._root / place).write_bytes(content)
         settings = bundle.settings.model_copy(update={"game": self.localise(bundle.settings.game)})
         self.runner = LocalRunner(settings, concurrency=1)
-        self._loop, self._closing = asyncio.new_event_loop(), asyncio.Event()
+        self._loop, self._closing = new_loop(), asyncio.Event()
         self._thread = threading.Thread(target=self._serve, name="zeitnot", daemon=True)
         self._thread.start()
 

@@ -1,5 +1,6 @@
 """`tournament`: many agents, of which some may be broken."""
 
+import sys
 from collections.abc import Sequence
 
 from zeitnot.bot.formats.notes.model import ClockKind
@@ -18,6 +19,7 @@ from zeitnot.bot.lab.tournaments.run import TournamentRun
 from zeitnot.bot.objects.words import GameLike, game_start
 from zeitnot.bot.support.blocking import run_blocking
 from zeitnot.bot.support.output_files import output_path
+from zeitnot.games.kit.build import say_once
 from zeitnot.games.loading.spec import parse_game
 from zeitnot.games.loading.text_files import StrPath, typed_path
 
@@ -67,6 +69,8 @@ def tournament(
     word, position, moves = game_start(game, position, moves)
     spec = parse_game(word)
     check_memory(memory)
+    if memory != DEFAULT_MEMORY and sys.platform != "linux":
+        say_once("Only Linux can limit an entrant's memory, so here --memory has no effect.")
     if not 0 < load_time <= 3600:
         raise ValueError(f"the load time must be more than 0 and at most 3600 seconds, not {load_time}")
     games_path, csv_path = (None if file is None else output_path(file) for file in (save, csv))

@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import functools
 import math
-import shlex
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -25,6 +24,7 @@ from zeitnot.bot.lab.why.lookup import find_recorded_game
 from zeitnot.bot.storage.bot_queries import RecordedGame, StoredMove
 from zeitnot.bot.support.shell import replay_command, turn_replay_command
 from zeitnot.games.loading.position import Position
+from zeitnot.games.loading.quoting import quote
 from zeitnot.games.loading.spec import parse_game
 
 PLAYER = "replay"
@@ -76,7 +76,7 @@ async def replay_turn(
     """By the agent that played, unless another is given. `seed` is for this turn only. A fault raises ValueError."""
     game, earlier = recorded.game, _earlier_turns(recorded, move.ply)
     if agent is None and not game.server and not _is_built_in(game.agent):
-        named = f", such as the one that it names: --agent {shlex.quote(game.agent)}" if game.agent else ""
+        named = f", such as the one that it names: --agent {quote(game.agent)}" if game.agent else ""
         raise ValueError(f"a file never chooses code to run, so give the agent{named}")
     word = agent or game.agent
     confinement = _scratch_copy_for(word, game.game_word)

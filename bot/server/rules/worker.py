@@ -22,6 +22,7 @@ from zeitnot.bot.referee.rules import Rules, Ruling
 from zeitnot.bot.server.rules.jobs import JOBS, REPLIES, CheckOptions, Draw, Judge, Reply, WriteFile
 from zeitnot.bot.server.rules.pictures import MatchReplay, draw
 from zeitnot.bot.server.rules.recently_used import RecentlyUsed
+from zeitnot.bot.support.processes.signals import STOP_SIGNALS
 from zeitnot.games.kit import build
 from zeitnot.games.loading.blame import summarise_error
 from zeitnot.games.loading.spec import GameSpec, parse_game, parse_public_game
@@ -159,7 +160,7 @@ def main(offered: Sequence[OfferedGame], seconds: float, megabytes: int) -> None
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    for number in (signal.SIGINT, signal.SIGTERM):  # or stopping the service would abort the match in hand
+    for number in STOP_SIGNALS:  # or stopping the service would abort the match in hand
         signal.signal(number, lambda *_: None)
     faulthandler.enable(replies, all_threads=False)
     build.logger.disabled = True  # the server has given the same notices

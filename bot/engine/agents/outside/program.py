@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, ClassVar
 
 from zeitnot.bot.engine.faults import ProgramError
+from zeitnot.bot.support.processes.group import OWN_GROUP, ProcessGroup
 
 MAX_LINE = 1 << 16  # bytes; a longer line arrives in pieces
 MAX_UNREAD_LINES = 10_000
@@ -30,17 +31,20 @@ class Program:
     def __init__(self, words: list[str], folder: Path | None = None) -> None:
         self.name = Path(words[0]).name
         processes: list[subprocess.Popen[bytes]] = []
-        self.close = weakref.finalize(self, _end, processes)
-        group: dict[str, Any] = {}
+        groups: list[ProcessGroup] = []
+        self.close = weakref.finalize(self, _end, processes, groups)
+        options: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "cwd": folder}
         try:
-            if sys.platform != "win32":
+            if sys.platform == "win32":  # where a group ends with us by itself
+                processes.append(subprocess.Popen(words, **options, **OWN_GROUP))
+                groups.append(ProcessGroup(processes[0].pid))
+            else:
                 processes.append(subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=0))
-                group = {"process_group": processes[0].pid}
-            self._process = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, cwd=folder, **group)
+                processes.append(subprocess.Popen(words, **options, process_group=processes[0].pid))
         except OSError as error:
             self.close()
             raise ProgramError(f"cannot run {words[0]}: {error.strerror}") from None
-        processes.append(self._process)
+        self._process = processes[-1]
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._recent: deque[str] = deque(maxlen=LAST_LINES)
         threading.Thread(target=_read, args=(self._process.stdout, self._lines, self._recent), daemon=True).start()
@@ -104,7 +108,9 @@ def _read(output: IO[bytes], lines: "queue.SimpleQueue[str | None]", recent: "de
     lines.put(None)
 
 
-def _end(processes: "list[subprocess.Popen[bytes]]") -> None:
+def _end(processes: "list[subprocess.Popen[bytes]]", groups: list[ProcessGroup]) -> None:
+    for group in groups:
+        group.kill()
     for process in reversed(processes):
         if process.args != GUARD:
             process.kill()

@@ -16,6 +16,11 @@ from zeitnot.games.loading.words import SWITCHES
 GAMES_FOLDER = "/usr/games"  # where Debian puts engines; it is often not on PATH
 # A command ends at a semicolon outside quotes. An apostrophe with no partner is an ordinary character.
 COMMAND = re.compile(r"""(?:\\.|'[^']*'|"[^"]*"|[^;])*""", re.DOTALL)
+# On Windows a backslash is an ordinary character too, and so is an apostrophe after a letter, as in C:\Users\O'Brien.
+IS_FOR_WINDOWS = sys.platform == "win32"
+WINDOWS_QUOTES = r"""(?:(?<!\w)'([^']*)'|"([^"]*)")"""
+WINDOWS_COMMAND = re.compile(rf"(?:{WINDOWS_QUOTES}|[^;])*")
+WINDOWS_WORD = re.compile(rf"(?:{WINDOWS_QUOTES}|\S)+")
 OUR_OPTIONS = ("name", "dir", "ponder", "clock")  # in lower case only, as `Ponder` is also an option of UCI's
 
 
@@ -28,7 +33,7 @@ class EngineWord:
     @classmethod
     def parse(cls, word: str) -> Self:
         protocol, _, text = word.partition(":")
-        command = found[0] if (found := COMMAND.match(text)) else ""
+        command = found[0] if (found := (WINDOWS_COMMAND if IS_FOR_WINDOWS else COMMAND).match(text)) else ""
         options = {}
         for item in filter(str.strip, text[len(command) :].split(";")):
             name, _, value = (part.strip() for part in item.partition("="))
@@ -68,7 +73,7 @@ class EngineWord:
     def words(self) -> list[str]:
         """The command, split by shell rules."""
         try:
-            return shlex.split(self.command.replace("\\", "\\\\") if sys.platform == "win32" else self.command)
+            return _split_for_windows(self.command) if IS_FOR_WINDOWS else shlex.split(self.command)
         except ValueError as error:
             raise ValueError(f"cannot read the command {self.command!r}: {error}") from None
 
@@ -86,3 +91,9 @@ class EngineWord:
             place = f" in {folder}" if folder else ""
             raise ValueError(f"cannot run {words[0]}{place}: there is no such program, or it is not executable")
         return [str(Path(found).absolute()), *words[1:]]
+
+
+def _split_for_windows(command: str) -> list[str]:
+    if '"' in re.sub(WINDOWS_QUOTES, "", command):
+        raise ValueError("No closing quotation")
+    return [re.sub(WINDOWS_QUOTES, r"\1\2", word[0]) for word in WINDOWS_WORD.finditer(command)]

@@ -10,6 +10,7 @@ from zeitnot.bot.lab.training.network.inputs import random_move
 from zeitnot.bot.lab.training.network.selfplay import MAX_PLIES, spec_of
 from zeitnot.bot.search.base import Search
 from zeitnot.bot.search.registry import SEARCHES, default_search
+from zeitnot.bot.support.clock import fine_thread_time
 from zeitnot.games.kit.control import Control
 from zeitnot.games.moves import play_text
 from zeitnot.games.networks.network import Network
@@ -73,4 +74,4 @@ def _search_for(game_word: str, player: Player) -> Search:
 
 
 def _cpu_seconds() -> float:
-    return time.thread_time()
+    return fine_thread_time()

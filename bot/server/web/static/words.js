@@ -133,8 +133,13 @@ export function ago(moment) {
 
 export const count = (number, noun) => `${number.toLocaleString()} ${noun}${number === 1 ? "" : "s"}`;
 
-/** For a POSIX shell. */
-export const quoted = (word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+export const isOnWindows = () => navigator.userAgent.includes("Windows");
+
+/** For the reader's shell: a POSIX one, or on Windows both cmd.exe and PowerShell. */
+export function quoted(word) {
+  if (isOnWindows()) return /^[\w+=:./-]+$/.test(word) ? word : `"${word.replaceAll('"', '""')}"`;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
 
 export const fileName = (path) => path.split(/[\\/]/).at(-1);
 

@@ -19,7 +19,7 @@ import {
   to,
 } from "../parts.js";
 import { refresh } from "../refresh.js";
-import { controlText, count, gameTitle, quoted, shortWord } from "../words.js";
+import { controlText, count, gameTitle, isOnWindows, quoted, shortWord } from "../words.js";
 
 const POLL_MS = 2000;
 const LIVE_SHOWN = 10;
@@ -87,9 +87,20 @@ function joinCard(server, shownGame, players, finished) {
     shortWord(server.words[game] ?? game),
   ];
   words.push("--time", time, "--agent", "mine.py", "--name", "NAME");
-  const key = kept.get("key") ? "ZEITNOT_ACCESS_KEY=KEY " : "";
   const terms = h("span.muted", null, `${gameTitle(game)}, ${controlText(time)}`);
-  return card("Connect a bot", terms, command(key + words.map(quoted).join(" ")));
+  return card("Connect a bot", terms, ...withAccessKey(words.map(quoted).join(" ")));
+}
+
+/** The command, after the setting of the key if the server has one. Windows' two shells each have their own way. */
+function withAccessKey(line) {
+  if (!kept.get("key")) return [command(line)];
+  if (!isOnWindows()) return [command(`ZEITNOT_ACCESS_KEY=KEY ${line}`)];
+  return [
+    h("p.muted", null, "In PowerShell:"),
+    command(`$env:ZEITNOT_ACCESS_KEY = 'KEY'; ${line}`),
+    h("p.muted", null, "In Command Prompt:"),
+    command(`set "ZEITNOT_ACCESS_KEY=KEY" && ${line}`),
+  ];
 }
 
 export async function lobby({ server, follow }) {

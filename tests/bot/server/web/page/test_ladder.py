@@ -185,6 +185,10 @@ async def test_an_invitation_the_command_to_join_and_a_server_that_is_away(open_
         await expect(page.get_by_role("button", name="Copied")).to_be_visible()
         copied = await page.evaluate("() => navigator.clipboard.readText()")
         assert copied.startswith(f"ZEITNOT_ACCESS_KEY=KEY zeitnot play {closed.url} --game hex.py:size=3 --time 600+2")
+        await page.add_init_script("Object.defineProperty(navigator, 'userAgent', {value: 'Windows NT 10.0'})")
+        await page.reload()
+        settings = ["$env:ZEITNOT_ACCESS_KEY = 'KEY'; zeitnot play", 'set "ZEITNOT_ACCESS_KEY=KEY" && zeitnot play']
+        await expect(page.locator(".command code")).to_contain_text(settings)
 
         ada, bob = [await Peer.connect(closed.url, name, key=key) for name in ("ada", "bob")]
         state = await play_moves(ada, bob, "b2", "hex", "600+2")

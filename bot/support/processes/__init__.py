@@ -1,0 +1,1 @@
+"""Child processes, alike on every system and under every event loop."""

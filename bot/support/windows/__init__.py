@@ -1,0 +1,1 @@
+"""What only Windows needs. All but `accepting` can be imported there alone."""

@@ -1,11 +1,16 @@
 """Installs the top-level folders inside the `zeitnot` package, and compiles each module that has a `.pxd`."""
 
+import contextlib
+import io
 import os
 import platform
+import runpy
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
+from collections import defaultdict
 from pathlib import Path
 from typing import ClassVar
 
@@ -16,10 +21,10 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 FOLDERS = {"zeitnot": "zeitnot", "zeitnot.bot": "bot", "zeitnot.games": "games", "zeitnot.protocol": "protocol"}
 VIEW = Path("build/view")
 EDITOR_VIEW = Path("build/editor")
-# The .pxd of each is inline C, and its .py is the twin that only the uncompiled build uses.
-NEVER_COMPILED = {"zeitnot.games.checkers.steps", "zeitnot.games.chess.codes", "zeitnot.games.kit.intrinsics"}
+UNITS = Path("build/units")
+# Cython takes longer to start than to translate a unit, so this process translates them all, one at a time.
+CYTHON_LOCK = threading.Lock()
 DIRECTIVES = {
-    "language_level": 3,
     "annotation_typing": False,  # annotations are for mypy; C types are in the .pxd
     "auto_pickle": False,
     "boundscheck": False,
@@ -38,7 +43,7 @@ def sources(*suffixes: str) -> dict[Path, Path]:
 
 def refresh_view() -> None:
     """Mirror the sources in their installed shape, which Cython, mypy and import-linter need."""
-    wanted = {VIEW / installed: path for installed, path in sources(".py", ".pxd", ".h", ".typed").items()}
+    wanted = {VIEW / installed: path for installed, path in sources(".py", ".pxd", ".h", ".typed", ".weights").items()}
     for copy in list((VIEW / "zeitnot").rglob("*")):
         if copy.is_file() and copy not in wanted:
             copy.unlink()
@@ -66,12 +71,38 @@ def refresh_editor_view() -> None:
 
 
 def extensions() -> list[Extension]:
-    modules = {".".join(installed.with_suffix("").parts): path for installed, path in sources(".pxd").items()}
-    return [
-        Extension(name, [path.with_suffix(".py").as_posix()])
-        for name, path in modules.items()
-        if name not in NEVER_COMPILED
-    ]
+    """One for each unit. The largest come first, so that the cores finish together."""
+    rules = runpy.run_path("games/kit/units.py")
+    files_of = defaultdict(list)
+    for installed, path in sources(".pxd").items():
+        module = ".".join(installed.with_suffix("").parts)
+        if module not in rules["NEVER_COMPILED"]:
+            files_of[rules["unit_of"](module)].append(path.with_suffix(".py"))
+    largest_first = sorted(files_of, key=lambda unit: -sum(path.stat().st_size for path in files_of[unit]))
+    return [Extension(unit, [path.as_posix() for path in files_of[unit]]) for unit in largest_first]
+
+
+def translate(unit: str, source: Path, translated: Path) -> bool:
+    """Run Cython if one of its inputs is new, and say whether it ran."""
+    from Cython.Build.Dependencies import DependencyTree
+    from Cython.Compiler.Main import CompilationOptions, Context, compile_single
+
+    options = CompilationOptions(
+        include_path=[str(UNITS)], output_file=str(translated), compiler_directives=DIRECTIVES, language_level=3
+    )
+    tree = DependencyTree(Context.from_options(options), quiet=True)
+    newest_input = max(tree.newest_dependency(name)[0] for name in (str(source), f"{source}.pxd"))
+    if translated.exists() and translated.stat().st_mtime >= newest_input:
+        return False
+    translated.parent.mkdir(parents=True, exist_ok=True)
+    # Shown only on failure: Cython warns of every `inline` in a .pxd and every `ClassVar`, which both work.
+    with contextlib.redirect_stderr(io.StringIO()) as messages:
+        result = compile_single(str(source), options, unit)
+    if result.num_errors:
+        translated.unlink(missing_ok=True)
+        errors = [line for line in messages.getvalue().splitlines() if not line.startswith("warning:")]
+        raise CCompilerError("\n".join([f"Cython could not translate {unit}", *errors]))
+    return True
 
 
 class View(Command):
@@ -104,37 +135,26 @@ class BuildExtensions(build_ext):
             self.extensions = []
             return
         refresh_view()
+        if subprocess.run([sys.executable, "tools/join_units.py", VIEW, UNITS]).returncode:
+            raise CCompilerError("the hot modules could not be joined into units")
+        self.finished = []
         self.parallel = os.cpu_count()
         super().build_extensions()
 
     def build_extension(self, ext: Extension) -> None:
-        source = VIEW.joinpath(*ext.name.split(".")).with_suffix(".py")
+        source = UNITS.joinpath(*ext.name.split("."))
         translated = Path("build/c", *ext.name.split(".")).with_suffix(".c")
-        self.translate(ext.name, source, translated)
+        with CYTHON_LOCK:
+            is_changed = translate(ext.name, source, translated)
         ext.sources = [str(translated)]
         ext.include_dirs = [str(VIEW)]
         ext.depends = [str(header) for header in VIEW.rglob("*.h")]
         ext.extra_compile_args = self.flags()
         super().build_extension(ext)
-
-    def translate(self, module: str, source: Path, translated: Path) -> None:
-        """Run Cython, in a process of its own so that modules translate in parallel."""
-        from Cython.Build.Dependencies import DependencyTree
-        from Cython.Compiler.Main import CompilationOptions, Context, default_options
-
-        context = Context.from_options(CompilationOptions(default_options, include_path=[str(VIEW)]))
-        newest_input, _ = DependencyTree(context, quiet=True).newest_dependency(str(source))
-        if translated.exists() and translated.stat().st_mtime >= newest_input:
-            return
-        translated.parent.mkdir(parents=True, exist_ok=True)
-        directives = ",".join(f"{name}={value}" for name, value in DIRECTIVES.items())
-        options = ["-I", str(VIEW), "-X", directives, "--module-name", module, "-o", str(translated)]
-        # Shown only on failure: Cython warns of every `inline` in a .pxd and every `ClassVar`, which both work.
-        run = subprocess.run([sys.executable, "-m", "cython", *options, str(source)], capture_output=True, text=True)
-        if run.returncode:
-            translated.unlink(missing_ok=True)
-            errors = [line for line in run.stderr.splitlines() if not line.startswith("warning:")]
-            raise CCompilerError("\n".join([f"Cython could not translate {module}", *errors]))
+        self.finished.append(ext.name)
+        if is_changed:
+            part = ext.name.removeprefix("zeitnot.").removesuffix("_unit").replace("._", ".").rstrip(".")
+            sys.stderr.write(f"Compiled {len(self.finished)} of {len(self.extensions)}: {part}\n")
 
     def flags(self) -> list[str]:
         if self.compiler.compiler_type == "msvc":

@@ -4,6 +4,7 @@ FROM python:3.11-slim-bookworm AS build
 RUN apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev
 WORKDIR /src
 COPY pyproject.toml setup.py MANIFEST.in README.md LICENSE ./
+COPY tools tools
 COPY zeitnot zeitnot
 COPY protocol protocol
 COPY games games

@@ -3,11 +3,8 @@
 import random
 from typing import Self
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
-    from zeitnot.games.kit.intrinsics import mix
+from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
+from zeitnot.games.kit.intrinsics import mix
 
 NAMES = ("Js", "Jh", "Qs", "Qh", "Ks", "Kh", "fold", "call", "raise", "?")
 FOLD, CALL, RAISE, UNKNOWN = 6, 7, 8, 9

@@ -1,14 +1,10 @@
 """Tic-tac-toe: the smallest example of a built-in game. Bit 0 is a1, bit 1 is b1, and bit 8 is c3."""
 
-import cython
-
 from zeitnot.games.kit import grid
+from zeitnot.games.kit.fast_game import FastGame, MoveList
+from zeitnot.games.kit.intrinsics import Words, mix, popcount
+from zeitnot.games.kit.memory import TABLES
 from zeitnot.games.profile import Profile
-
-if not cython.compiled:
-    from zeitnot.games.kit.fast_game import FastGame, MoveList
-    from zeitnot.games.kit.intrinsics import Words, mix, popcount
-    from zeitnot.games.kit.memory import TABLES
 
 PROFILE = Profile(
     cell_symmetries=grid.square_cell_symmetries,

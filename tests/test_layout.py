@@ -26,7 +26,8 @@ def test_no_class_name_is_defined_twice():
 
 
 def test_an_editor_is_led_from_an_installed_name_to_the_real_file(tmp_path):
-    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
+    (tmp_path / "games/kit").mkdir(parents=True)
+    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "games/kit/units.py"):
         (tmp_path / name).write_bytes((ROOT / name).read_bytes())
     for name in ("zeitnot/__init__.py", "bot/__init__.py", "protocol/__init__.py", "games/__init__.py", "games/nim.py"):
         (tmp_path / name).parent.mkdir(exist_ok=True)

@@ -1,6 +1,5 @@
 cimport cython
 
-from zeitnot.bot.search.outcomes cimport Outcomes
 from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.fast_game cimport FastGame
 

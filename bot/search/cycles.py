@@ -3,14 +3,10 @@
 import random
 from typing import NamedTuple
 
-import cython
-
+from zeitnot.bot.search.outcomes import Outcomes
 from zeitnot.games.game import Game
 from zeitnot.games.kit.adapter import has_key, searchable
-
-if not cython.compiled:
-    from zeitnot.bot.search.outcomes import Outcomes
-    from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.control import Control
 
 PROBE_NODES = 20_000
 WALK_PLIES = 200  # of one random game

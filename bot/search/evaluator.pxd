@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.bot.search.scores cimport order_of, outcome_score
 from zeitnot.games.arrays.estimate cimport Estimator
 from zeitnot.games.kit.fast_game cimport FastGame
 from zeitnot.games.networks.inference cimport NetworkEvaluator

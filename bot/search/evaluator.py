@@ -4,21 +4,15 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import cython
-
-from zeitnot.bot.search.scores import outcome_of, value_of
-from zeitnot.games.arrays.estimate import Estimate
+from zeitnot.bot.search.scores import order_of, outcome_of, outcome_score, value_of
+from zeitnot.games.arrays.estimate import Estimate, Estimator
 from zeitnot.games.arrays.game import ArrayGame, evaluate_by_estimate
 from zeitnot.games.game import Game
 from zeitnot.games.kit.adapter import searchable
 from zeitnot.games.kit.pruning import Pruning
 from zeitnot.games.moves import legal_texts
+from zeitnot.games.networks.inference import NetworkEvaluator
 from zeitnot.games.networks.network import Network
-
-if not cython.compiled:
-    from zeitnot.bot.search.scores import order_of, outcome_score
-    from zeitnot.games.arrays.estimate import Estimator
-    from zeitnot.games.networks.inference import NetworkEvaluator
 
 
 class Evaluator:

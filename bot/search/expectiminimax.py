@@ -3,19 +3,19 @@
 Chance nodes are pruned by Star1, from Ballard's "The *-minimax search procedure for trees containing chance nodes".
 """
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
-import cython
-
-from zeitnot.bot.search.lines import SearchedMove, deepen_lines
+from zeitnot.bot.search.evaluator import Evaluator
+from zeitnot.bot.search.outcomes import Outcomes
 from zeitnot.games.choice import Choice, verdict
-from zeitnot.games.kit.control import SearchStopped
+from zeitnot.games.kit.control import Control, SearchStopped
+from zeitnot.games.kit.memory import Memory
 
-if not cython.compiled:
-    from zeitnot.bot.search.evaluator import Evaluator
-    from zeitnot.bot.search.outcomes import Outcomes
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.memory import Memory
+if TYPE_CHECKING:
+    from zeitnot.bot.search.lines import SearchedMove
 
 MAX_LINE = 300  # plies, those of chance included. It bounds the stack
 NEGLIGIBLE = 1e-12  # chance may act again and again. A run of outcomes that is less likely than this counts as a draw
@@ -46,6 +46,8 @@ class Expectiminimax:
         """Publish the best moves at each depth in turn. The first depth that proves a win gives the quickest one."""
         depths = range(1, min(self._control.depth_limit or max_depth, max_depth) + 1)
         if lines > 1:
+            from zeitnot.bot.search.lines import deepen_lines  # late, as it imports this unit
+
             deepen_lines(self._game, self.search_root_move, lines, depths, self._control)
             return
         seat = self._game.fast_to_move()
@@ -76,6 +78,8 @@ class Expectiminimax:
 
     def search_root_move(self, move: str, depth: int, to_beat: float | None) -> SearchedMove:
         """A value that is not above `to_beat` is only an upper bound."""
+        from zeitnot.bot.search.lines import SearchedMove  # late, as it imports this unit
+
         seat, self.exhaustive = self._game.fast_to_move(), True
         alpha = to_beat if to_beat is not None and self._prunes else -UNBOUNDED
         self._game.fast_play(self._game.fast_parse(move))

@@ -1,11 +1,8 @@
 """The moves of a position, with their probabilities where chance acts."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.adapter import Adapter
-    from zeitnot.games.kit.fast_game import FastGame, MoveList
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.games.kit.adapter import Adapter
+from zeitnot.games.kit.fast_game import FastGame, MoveList
+from zeitnot.games.kit.memory import Memory
 
 
 class Outcomes(MoveList):

@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.bot.search.outcomes cimport Outcomes
 from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.fast_game cimport FastGame
 from zeitnot.games.kit.intrinsics cimport Doubles, Ints, Words, as_ints

@@ -3,16 +3,12 @@
 import math
 from array import array
 
-import cython
-
+from zeitnot.bot.search.outcomes import Outcomes
 from zeitnot.games.game import Game, has_chance
 from zeitnot.games.kit.adapter import searchable
-
-if not cython.compiled:
-    from zeitnot.bot.search.outcomes import Outcomes
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.intrinsics import as_ints
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.intrinsics import as_ints
+from zeitnot.games.kit.memory import Memory
 
 CHANCE, NOBODY = 2, 3  # who moves, besides the seats
 NEVER = 2**31 - 1  # in place of a distance

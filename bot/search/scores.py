@@ -6,12 +6,8 @@ payoff and then by its distance, so that a search takes the quickest win and the
 
 import struct
 
-import cython
-
 from zeitnot.games.choice import Proven, verdict
-
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import float_bits
+from zeitnot.games.kit.intrinsics import float_bits
 
 WIN = 1 << 33
 INFINITE = 1 << 42

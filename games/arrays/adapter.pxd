@@ -2,12 +2,11 @@ cimport cython
 from libc.math cimport floor, isinf
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.arrays.calls cimport ArrayCalls
 from zeitnot.games.kit.fast_game cimport FastGame, MoveList
 from zeitnot.games.kit.intrinsics cimport copy_words, mix, random_below, wrap
 from zeitnot.games.kit.playout cimport Playout
 
-cdef int MOVES, APPLY, SEAT, PAYOFF, CHANCE_SEAT, UNKNOWN, KEY, TIMES, EARLIER, POLL_PLIES, MAX_MOVE
+cdef int MOVES, APPLY, SEAT, PAYOFF, CHANCE_SEAT, UNKNOWN, KEY, TIMES, EARLIER, REPETITION_WORDS, POLL_PLIES, MAX_MOVE
 cdef uint64_t BUCKETS, SALT_STEP
 
 

@@ -1,19 +1,13 @@
 """Fits the four functions of an `ArrayGame` to the compiled search, and keeps the game's position and history."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import floor, isinf
 from typing import Any
 
-import cython
-
-from zeitnot.games.kit.playout import MAX_PLAYOUT_PLIES
-
-if not cython.compiled:
-    from math import floor, isinf
-
-    from zeitnot.games.arrays.calls import ArrayCalls
-    from zeitnot.games.kit.fast_game import FastGame, MoveList
-    from zeitnot.games.kit.intrinsics import Words, copy_words, mix, random_below, wrap
-    from zeitnot.games.kit.playout import Playout
+from zeitnot.games.arrays.calls import ArrayCalls
+from zeitnot.games.kit.fast_game import FastGame, MoveList
+from zeitnot.games.kit.intrinsics import Words, copy_words, mix, random_below, wrap
+from zeitnot.games.kit.playout import MAX_PLAYOUT_PLIES, Playout
 
 FUNCTIONS = ("moves", "apply", "seat", "payoff")
 MOVES, APPLY, SEAT, PAYOFF = range(4)

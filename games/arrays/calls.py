@@ -5,12 +5,8 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import cython
-
 from zeitnot.games.arrays.faults import call_within, place_of, place_of_error
-
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import as_words, call_by_address
+from zeitnot.games.kit.intrinsics import as_words, call_by_address
 
 # After these a call of Python is taken to be endless. One that compiled code has failed in gets less, to save a move.
 PYTHON_SECONDS = 5.0

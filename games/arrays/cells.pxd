@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.arrays.adapter cimport ArrayAdapter
 from zeitnot.games.kit.fast_game cimport FastGame
 
 

@@ -4,15 +4,10 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-import cython
-
+from zeitnot.games.arrays.adapter import ArrayAdapter
 from zeitnot.games.game import Game, defines
-from zeitnot.games.kit.fast_game import built_in_base
-
-if not cython.compiled:
-    from zeitnot.games.arrays.adapter import ArrayAdapter
-    from zeitnot.games.kit.fast_game import FastGame
-    from zeitnot.games.kit.intrinsics import Words
+from zeitnot.games.kit.fast_game import FastGame, built_in_base
+from zeitnot.games.kit.intrinsics import Words
 
 
 class CellReader:

@@ -1,8 +1,5 @@
 cimport cython
 
-from zeitnot.games.arrays.calls cimport ArrayCalls
-from zeitnot.games.arrays.cells cimport CellReader
-
 
 @cython.final
 cdef class Estimator:

@@ -5,14 +5,10 @@ from collections.abc import Callable, Mapping
 from types import FunctionType
 from typing import Any
 
-import cython
-
+from zeitnot.games.arrays.calls import ArrayCalls
+from zeitnot.games.arrays.cells import CellReader
 from zeitnot.games.game import Game, defines
 from zeitnot.games.kit.fast_game import FastGame, built_in_base
-
-if not cython.compiled:
-    from zeitnot.games.arrays.calls import ArrayCalls
-    from zeitnot.games.arrays.cells import CellReader
 
 
 class Estimate:

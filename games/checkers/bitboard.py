@@ -4,11 +4,8 @@ A move holds its first square in bits 0-5 and `CAPTURE` in bit 6. From `ROUTE_SH
 for each hop, first hop lowest, and then a closing 1.
 """
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.checkers.steps import BOARD, jumpers, movers, offset, stepped
-    from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit
+from zeitnot.games.checkers.steps import BOARD, jumpers, movers, offset, stepped
+from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit
 
 ORIGIN_MASK = 63
 CAPTURE = 64

@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.checkers.features cimport FEATURE_COUNT, measure
 from zeitnot.games.checkers.steps cimport jumpers
 from zeitnot.games.kit.intrinsics cimport Ints, as_ints, lowest_bit, popcount
 from zeitnot.games.kit.memory cimport TABLES, Memory

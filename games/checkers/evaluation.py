@@ -8,17 +8,12 @@ import array
 import functools
 from pathlib import Path
 
-import cython
-
-from zeitnot.games.checkers.features import WEIGHTS
+from zeitnot.games.checkers.features import FEATURE_COUNT, WEIGHTS, measure
 from zeitnot.games.checkers.notation import squares
+from zeitnot.games.checkers.steps import jumpers
+from zeitnot.games.kit.intrinsics import Ints, as_ints, lowest_bit, popcount
+from zeitnot.games.kit.memory import TABLES, Memory
 from zeitnot.games.kit.model import Terms, Weights, read_weights
-
-if not cython.compiled:
-    from zeitnot.games.checkers.features import FEATURE_COUNT, measure
-    from zeitnot.games.checkers.steps import jumpers
-    from zeitnot.games.kit.intrinsics import Ints, as_ints, lowest_bit, popcount
-    from zeitnot.games.kit.memory import TABLES, Memory
 
 LAYOUT = "checkers-windows-1"
 STAGES = 4

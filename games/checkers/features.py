@@ -1,12 +1,8 @@
 """The general terms of the checkers evaluation, each being the side to move's count less the other's."""
 
-import cython
-
 from zeitnot.games.checkers.notation import squares
-
-if not cython.compiled:
-    from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, movers, neighbours, stepped
-    from zeitnot.games.kit.intrinsics import Ints, popcount
+from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, movers, neighbours, stepped
+from zeitnot.games.kit.intrinsics import Ints, popcount
 
 # The rough weights that training starts from, in thousandths of a man. `measure` fills in the features in this order.
 WEIGHTS = {

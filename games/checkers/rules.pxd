@@ -1,11 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.games.checkers.bitboard cimport (
-    CAPTURE, ORIGIN_MASK, captured, destination, list_captures, list_steps, visited,
-)
-from zeitnot.games.checkers.evaluation cimport MOST_PATTERNS, CheckersEvaluator, terms_of
-from zeitnot.games.checkers.features cimport measure
 from zeitnot.games.checkers.steps cimport BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
 from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics cimport bit, mix, popcount

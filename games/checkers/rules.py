@@ -3,30 +3,23 @@
 import re
 from typing import Any
 
-import cython
-
 from zeitnot.games.checkers import notation
-from zeitnot.games.checkers.evaluation import SHIPPED, evaluator_for
-from zeitnot.games.checkers.features import WEIGHTS
-from zeitnot.games.checkers.model import WindowModel
+from zeitnot.games.checkers.bitboard import (
+    CAPTURE,
+    ORIGIN_MASK,
+    captured,
+    destination,
+    list_captures,
+    list_steps,
+    visited,
+)
+from zeitnot.games.checkers.evaluation import MOST_PATTERNS, SHIPPED, evaluator_for, terms_of
+from zeitnot.games.checkers.features import WEIGHTS, measure
+from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
+from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList, checked_seat
+from zeitnot.games.kit.intrinsics import Words, bit, mix, popcount
 from zeitnot.games.kit.model import Model, Terms, Weights
 from zeitnot.games.kit.pruning import Pruning
-
-if not cython.compiled:
-    from zeitnot.games.checkers.bitboard import (
-        CAPTURE,
-        ORIGIN_MASK,
-        captured,
-        destination,
-        list_captures,
-        list_steps,
-        visited,
-    )
-    from zeitnot.games.checkers.evaluation import MOST_PATTERNS, terms_of
-    from zeitnot.games.checkers.features import measure
-    from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
-    from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList, checked_seat
-    from zeitnot.games.kit.intrinsics import Words, bit, mix, popcount
 
 QUIET_PLY_LIMIT = 80  # 40 moves each with no capture and no man moved
 PRUNING = Pruning(error=20, error_per_ply=1, deviations=1.5, reduction=0.5)
@@ -143,6 +136,8 @@ class Checkers(FastGame):
         self._evaluator, self.evaluation = evaluator_for(weights), 0
 
     def trainable(self) -> Model:
+        from zeitnot.games.checkers.model import WindowModel  # late, as it imports this unit
+
         return WindowModel()
 
     def _weighted_terms(self) -> Terms:

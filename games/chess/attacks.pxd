@@ -2,7 +2,7 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from zeitnot.games.chess.codes cimport forward, sideways
-from zeitnot.games.kit.intrinsics cimport Words, bit, highest_bit, lowest_bit, popcount, random_bits, wrap
+from zeitnot.games.kit.intrinsics cimport IN_C, Words, bit, highest_bit, lowest_bit, popcount, random_bits, wrap
 from zeitnot.games.kit.memory cimport TABLES, Memory
 
 cdef Words KNIGHT_ATTACKS, KING_ATTACKS, PAWN_ATTACKS, SLIDER_REACH, BETWEEN, RAY_THROUGH, RAYS, LOOKUPS, SLIDES

@@ -3,14 +3,10 @@
 A slider is a rook on square `s`, numbered `s`, or a bishop there, numbered `64 + s`.
 """
 
-import cython
-
+from zeitnot.games.chess.codes import forward, sideways
 from zeitnot.games.chess.magics import MAGICS
-
-if not cython.compiled:
-    from zeitnot.games.chess.codes import forward, sideways
-    from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, popcount, random_bits, wrap
-    from zeitnot.games.kit.memory import TABLES, Memory
+from zeitnot.games.kit.intrinsics import IN_C, bit, highest_bit, lowest_bit, popcount, random_bits, wrap
+from zeitnot.games.kit.memory import TABLES, Memory
 
 # Four for rooks, then four for bishops. An even direction leads to higher squares, and the next is its opposite.
 DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (-1, 1), (1, -1))
@@ -36,7 +32,7 @@ def bishop_attacks(square: int, occupied: int) -> int:
 
 def _slide(slider: int, occupied: int) -> int:
     slot = _slot(slider, occupied)
-    if not cython.compiled and not SLIDES[slot]:  # Python would take too long to fill the table at import
+    if not IN_C and not SLIDES[slot]:  # Python would take too long to fill the table at import
         SLIDES[slot] = _trace(slider, occupied)
     return SLIDES[slot]
 
@@ -120,7 +116,7 @@ def _fill_tables() -> None:
         LOOKUPS[4 * slider + 3] = offset
         SLIDES[offset] = SLIDER_REACH[slider]
         offset += bit(popcount(mask))
-        blockers = mask if cython.compiled else 0
+        blockers = mask if IN_C else 0
         while blockers:
             SLIDES[_slot(slider, blockers)] = _trace(slider, blockers)
             blockers = (blockers - 1) & mask

@@ -1,14 +1,10 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.attacks cimport (
-    BETWEEN, KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, SLIDER_REACH, bishop_attacks, rook_attacks,
-)
 from zeitnot.games.chess.codes cimport (
     BISHOP, EMPTY, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, castled_king, castled_rook, promotion_of, source_of,
     target_of,
 )
-from zeitnot.games.chess.weights cimport PackedWeights
 from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, lowest_bit, mix
 from zeitnot.games.kit.memory cimport TABLES, Memory
 

@@ -1,35 +1,32 @@
 """A position, and making and unmaking moves on it, with no checks."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.chess.attacks import (
-        BETWEEN,
-        KING_ATTACKS,
-        KNIGHT_ATTACKS,
-        PAWN_ATTACKS,
-        SLIDER_REACH,
-        bishop_attacks,
-        rook_attacks,
-    )
-    from zeitnot.games.chess.codes import (
-        BISHOP,
-        EMPTY,
-        KIND,
-        KING,
-        KNIGHT,
-        PAWN,
-        QUEEN,
-        ROOK,
-        castled_king,
-        castled_rook,
-        promotion_of,
-        source_of,
-        target_of,
-    )
-    from zeitnot.games.chess.weights import PackedWeights
-    from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix
-    from zeitnot.games.kit.memory import TABLES, Memory
+from zeitnot.games.chess.attacks import (
+    BETWEEN,
+    KING_ATTACKS,
+    KNIGHT_ATTACKS,
+    PAWN_ATTACKS,
+    SLIDER_REACH,
+    bishop_attacks,
+    rook_attacks,
+)
+from zeitnot.games.chess.codes import (
+    BISHOP,
+    EMPTY,
+    KIND,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    castled_king,
+    castled_rook,
+    promotion_of,
+    source_of,
+    target_of,
+)
+from zeitnot.games.chess.weights import PackedWeights
+from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix
+from zeitnot.games.kit.memory import TABLES, Memory
 
 SAVED_WORDS = 3  # what `make` saves. The first word is the key
 

@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.board cimport ChessBoard
 from zeitnot.games.chess.codes cimport BISHOP, DARK_SQUARES, FILE_A, FILE_H, KING, KNIGHT, PAWN, QUEEN, ROOK, distance
 from zeitnot.games.kit.intrinsics cimport Words, bit, lowest_bit, popcount
 

@@ -1,22 +1,19 @@
 """What the weights cannot know: which endings are dead or drawish, and how to corner a bare king."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.chess.board import ChessBoard
-    from zeitnot.games.chess.codes import (
-        BISHOP,
-        DARK_SQUARES,
-        FILE_A,
-        FILE_H,
-        KING,
-        KNIGHT,
-        PAWN,
-        QUEEN,
-        ROOK,
-        distance,
-    )
-    from zeitnot.games.kit.intrinsics import bit, lowest_bit, popcount
+from zeitnot.games.chess.board import ChessBoard
+from zeitnot.games.chess.codes import (
+    BISHOP,
+    DARK_SQUARES,
+    FILE_A,
+    FILE_H,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    distance,
+)
+from zeitnot.games.kit.intrinsics import bit, lowest_bit, popcount
 
 FULL_SCALE = 64
 

@@ -1,14 +1,10 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.attacks cimport KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, rook_attacks
-from zeitnot.games.chess.board cimport ChessBoard
 from zeitnot.games.chess.codes cimport (
     BISHOP, DARK_SQUARES, FILE_A, FILE_H, KING, KNIGHT, PAWN, QUEEN, ROOK, ahead_of, distance, forward, rank_for,
     sideways,
 )
-from zeitnot.games.chess.endgames cimport FULL_SCALE, can_force_mate, force_of, mating_score, winning_scale
-from zeitnot.games.chess.weights cimport CACHE_SLOTS, material_term, square_term
 from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, highest_bit, lowest_bit, mix, popcount, wrap
 from zeitnot.games.kit.memory cimport Memory
 

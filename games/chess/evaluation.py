@@ -2,34 +2,30 @@
 
 import array
 
-import cython
-
+from zeitnot.games.chess.attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, rook_attacks
+from zeitnot.games.chess.board import ChessBoard
+from zeitnot.games.chess.codes import (
+    BISHOP,
+    DARK_SQUARES,
+    FILE_A,
+    FILE_H,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    ahead_of,
+    distance,
+    forward,
+    rank_for,
+    sideways,
+)
+from zeitnot.games.chess.endgames import FULL_SCALE, can_force_mate, force_of, mating_score, winning_scale
 from zeitnot.games.chess.terms import STARTS, UNTRAINED
+from zeitnot.games.chess.weights import CACHE_SLOTS, material_term, square_term
+from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, mix, popcount, wrap
+from zeitnot.games.kit.memory import Memory
 from zeitnot.games.kit.model import Terms
-
-if not cython.compiled:
-    from zeitnot.games.chess.attacks import KING_ATTACKS, KNIGHT_ATTACKS, bishop_attacks, rook_attacks
-    from zeitnot.games.chess.board import ChessBoard
-    from zeitnot.games.chess.codes import (
-        BISHOP,
-        DARK_SQUARES,
-        FILE_A,
-        FILE_H,
-        KING,
-        KNIGHT,
-        PAWN,
-        QUEEN,
-        ROOK,
-        ahead_of,
-        distance,
-        forward,
-        rank_for,
-        sideways,
-    )
-    from zeitnot.games.chess.endgames import FULL_SCALE, can_force_mate, force_of, mating_score, winning_scale
-    from zeitnot.games.chess.weights import CACHE_SLOTS, material_term, square_term
-    from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, mix, popcount, wrap
-    from zeitnot.games.kit.memory import Memory
 
 KNIGHT_MOBILITY = STARTS["knight_mobility"]
 BISHOP_MOBILITY = STARTS["bishop_mobility"]

@@ -1,10 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.attacks cimport (
-    BETWEEN, KING_ATTACKS, KNIGHT_ATTACKS, PAWN_ATTACKS, RAY_THROUGH, SLIDER_REACH, bishop_attacks, rook_attacks,
-)
-from zeitnot.games.chess.board cimport ChessBoard
 from zeitnot.games.chess.codes cimport (
     BISHOP, EMPTY, END_RANKS, FILE_A, FILE_H, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, castled_king,
     forward, move_of, promotion_of, source_of, target_of,

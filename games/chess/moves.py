@@ -3,40 +3,37 @@
 A side has at most 16 pieces, and so fewer than the 512 moves that a list has room for.
 """
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.chess.attacks import (
-        BETWEEN,
-        KING_ATTACKS,
-        KNIGHT_ATTACKS,
-        PAWN_ATTACKS,
-        RAY_THROUGH,
-        SLIDER_REACH,
-        bishop_attacks,
-        rook_attacks,
-    )
-    from zeitnot.games.chess.board import ChessBoard
-    from zeitnot.games.chess.codes import (
-        BISHOP,
-        EMPTY,
-        END_RANKS,
-        FILE_A,
-        FILE_H,
-        KIND,
-        KING,
-        KNIGHT,
-        PAWN,
-        QUEEN,
-        ROOK,
-        castled_king,
-        forward,
-        move_of,
-        promotion_of,
-        source_of,
-        target_of,
-    )
-    from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit, wrap
+from zeitnot.games.chess.attacks import (
+    BETWEEN,
+    KING_ATTACKS,
+    KNIGHT_ATTACKS,
+    PAWN_ATTACKS,
+    RAY_THROUGH,
+    SLIDER_REACH,
+    bishop_attacks,
+    rook_attacks,
+)
+from zeitnot.games.chess.board import ChessBoard
+from zeitnot.games.chess.codes import (
+    BISHOP,
+    EMPTY,
+    END_RANKS,
+    FILE_A,
+    FILE_H,
+    KIND,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    castled_king,
+    forward,
+    move_of,
+    promotion_of,
+    source_of,
+    target_of,
+)
+from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit, wrap
 
 
 def generate(board: ChessBoard, moves: Ints, noisy: bool) -> int:

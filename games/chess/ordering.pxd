@@ -1,8 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.attacks cimport KNIGHT_ATTACKS
-from zeitnot.games.chess.board cimport ChessBoard
 from zeitnot.games.chess.codes cimport (
     EMPTY, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, castled_king, forward, promotion_of, sideways, source_of, target_of,
 )

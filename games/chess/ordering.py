@@ -1,27 +1,24 @@
 """Which moves to try first, and what a capture wins once both sides have taken back."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.chess.attacks import KNIGHT_ATTACKS
-    from zeitnot.games.chess.board import ChessBoard
-    from zeitnot.games.chess.codes import (
-        EMPTY,
-        KIND,
-        KING,
-        KNIGHT,
-        PAWN,
-        QUEEN,
-        ROOK,
-        castled_king,
-        forward,
-        promotion_of,
-        sideways,
-        source_of,
-        target_of,
-    )
-    from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit
-    from zeitnot.games.kit.memory import TABLES
+from zeitnot.games.chess.attacks import KNIGHT_ATTACKS
+from zeitnot.games.chess.board import ChessBoard
+from zeitnot.games.chess.codes import (
+    EMPTY,
+    KIND,
+    KING,
+    KNIGHT,
+    PAWN,
+    QUEEN,
+    ROOK,
+    castled_king,
+    forward,
+    promotion_of,
+    sideways,
+    source_of,
+    target_of,
+)
+from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit
+from zeitnot.games.kit.memory import TABLES
 
 GOOD_CAPTURE = 8192
 BAD_CAPTURE = -8192

@@ -1,13 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.games.chess.attacks cimport BETWEEN
-from zeitnot.games.chess.board cimport SAVED_WORDS, ChessBoard
 from zeitnot.games.chess.codes cimport PAWN, move_of, promotion_of, source_of, target_of
-from zeitnot.games.chess.endgames cimport force_of, is_dead
-from zeitnot.games.chess.evaluation cimport ChessEvaluator
-from zeitnot.games.chess.moves cimport can_move, generate, gives_check, is_legal
-from zeitnot.games.chess.ordering cimport loses_material, rank_moves, static_exchange
 from zeitnot.games.kit.fast_game cimport FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics cimport Ints, bit, highest_bit, lowest_bit, popcount
 

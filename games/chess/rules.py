@@ -2,30 +2,25 @@
 
 from typing import Any
 
-import cython
-
-from zeitnot.games.chess.model import TaperedModel
+from zeitnot.games.chess.attacks import BETWEEN
+from zeitnot.games.chess.board import SAVED_WORDS, ChessBoard
+from zeitnot.games.chess.codes import PAWN, move_of, promotion_of, source_of, target_of
+from zeitnot.games.chess.endgames import force_of, is_dead
+from zeitnot.games.chess.evaluation import ChessEvaluator
+from zeitnot.games.chess.moves import can_move, generate, gives_check, is_legal
 from zeitnot.games.chess.notation.castling import RIGHTS
 from zeitnot.games.chess.notation.fen import SIDES, START, FenFields, read_fen, write_fen
 from zeitnot.games.chess.notation.san import read_san, write_san
 from zeitnot.games.chess.notation.squares import SQUARES
 from zeitnot.games.chess.notation.starts import start_fen
+from zeitnot.games.chess.ordering import loses_material, rank_moves, static_exchange
 from zeitnot.games.chess.weights import ROUGH, SHIPPED, packed
 from zeitnot.games.game import defines
 from zeitnot.games.kit import grid
+from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
+from zeitnot.games.kit.intrinsics import Words, bit, highest_bit, lowest_bit, popcount
 from zeitnot.games.kit.model import Model, Terms, Weights
 from zeitnot.games.kit.pruning import Pruning
-
-if not cython.compiled:
-    from zeitnot.games.chess.attacks import BETWEEN
-    from zeitnot.games.chess.board import SAVED_WORDS, ChessBoard
-    from zeitnot.games.chess.codes import PAWN, move_of, promotion_of, source_of, target_of
-    from zeitnot.games.chess.endgames import force_of, is_dead
-    from zeitnot.games.chess.evaluation import ChessEvaluator
-    from zeitnot.games.chess.moves import can_move, generate, gives_check, is_legal
-    from zeitnot.games.chess.ordering import loses_material, rank_moves, static_exchange
-    from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
-    from zeitnot.games.kit.intrinsics import Words, bit, highest_bit, lowest_bit, popcount
 
 LETTERS = b"--PpNnBbRrQqKk"  # by piece
 SQUARE_CODES = {name: square for square, name in enumerate(SQUARES)}
@@ -130,6 +125,8 @@ class Chess(FastGame):
         self.evaluation = 0
 
     def trainable(self) -> Model:
+        from zeitnot.games.chess.model import TaperedModel  # late, as it imports this unit
+
         return TaperedModel()
 
     def _weighted_terms(self) -> Terms | None:

@@ -4,7 +4,7 @@ from zeitnot.games.chess.codes cimport PAWN, rank_for
 from zeitnot.games.kit.intrinsics cimport Ints, Words
 from zeitnot.games.kit.memory cimport Memory
 
-cdef int CACHE_SLOTS, MATERIAL, SQUARES
+cdef int CACHE_SLOTS, MATERIAL, PAWN_SQUARES
 
 @cython.locals(file=int, rank=int)
 cdef int square_term(int piece, int square) noexcept

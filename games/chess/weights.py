@@ -3,24 +3,20 @@
 import functools
 from pathlib import Path
 
-import cython
-
+from zeitnot.games.chess.codes import PAWN, rank_for
 from zeitnot.games.chess.terms import STARTS, UNTRAINED
+from zeitnot.games.kit.memory import Memory
 from zeitnot.games.kit.model import Weights, read_weights
-
-if not cython.compiled:
-    from zeitnot.games.chess.codes import PAWN, rank_for
-    from zeitnot.games.kit.memory import Memory
 
 LAYOUT = "chess-tapered-1"
 MAX_WEIGHT = 2000  # so that no phase of a likely sum outgrows its 16 bits
 CACHE_SLOTS = 1 << 15
-MATERIAL, SQUARES = STARTS["material"], STARTS["pawn_squares"]
+MATERIAL, PAWN_SQUARES = STARTS["material"], STARTS["pawn_squares"]
 
 
 def square_term(piece: int, square: int) -> int:
     file, rank = square & 7, rank_for(square, piece & 1)
-    return SQUARES + 32 * ((piece - PAWN) >> 1) + 4 * rank + min(file, 7 - file)
+    return PAWN_SQUARES + 32 * ((piece - PAWN) >> 1) + 4 * rank + min(file, 7 - file)
 
 
 def material_term(piece: int) -> int:

@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.games.connect4.bitboard cimport ODD_ROWS, column_squares, has_four, playable, winning_squares
 from zeitnot.games.kit.fast_game cimport FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics cimport bit, mix, popcount, random_below
 from zeitnot.games.kit.playout cimport Playout

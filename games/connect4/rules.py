@@ -1,17 +1,13 @@
 """Connect Four's rules, notation and evaluation. A move is its column, from 0."""
 
-import cython
-
 from zeitnot.games.choice import Choice, verdict
+from zeitnot.games.connect4.bitboard import ODD_ROWS, column_squares, has_four, playable, winning_squares
 from zeitnot.games.connect4.solver import Connect4Solver
 from zeitnot.games.kit import grid
 from zeitnot.games.kit.control import Control
-
-if not cython.compiled:
-    from zeitnot.games.connect4.bitboard import ODD_ROWS, column_squares, has_four, playable, winning_squares
-    from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
-    from zeitnot.games.kit.intrinsics import Words, bit, mix, popcount, random_below
-    from zeitnot.games.kit.playout import Playout
+from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
+from zeitnot.games.kit.intrinsics import Words, bit, mix, popcount, random_below
+from zeitnot.games.kit.playout import Playout
 
 NAMES = tuple("1234567")
 READING_ORDER = tuple(7 * column + row for row in reversed(range(6)) for column in range(7))

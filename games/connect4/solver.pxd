@@ -2,7 +2,6 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from zeitnot.games.kit.bounds cimport Bounds
-from zeitnot.games.connect4.bitboard cimport BOARD, ODD_ROWS, has_four, mirrored, playable, winning_squares
 from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.intrinsics cimport lowest_bit, mix, popcount
 from zeitnot.games.kit.memory cimport TABLES, Memory

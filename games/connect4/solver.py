@@ -3,14 +3,11 @@
 Every search has a null window: it asks whether the score is above `alpha`, and returns a bound on that side.
 """
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.connect4.bitboard import BOARD, ODD_ROWS, has_four, mirrored, playable, winning_squares
-    from zeitnot.games.kit.bounds import Bounds
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.intrinsics import lowest_bit, mix, popcount
-    from zeitnot.games.kit.memory import TABLES, Memory
+from zeitnot.games.connect4.bitboard import BOARD, ODD_ROWS, has_four, mirrored, playable, winning_squares
+from zeitnot.games.kit.bounds import Bounds
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.intrinsics import lowest_bit, mix, popcount
+from zeitnot.games.kit.memory import TABLES, Memory
 
 WORST = -22  # below every score
 LAST_TABLE_PLY = 32  # later positions are quicker to search than to look up

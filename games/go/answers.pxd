@@ -1,9 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.go.board cimport EMPTY, PASS, GoBoard, free_places, free_sides, sides_of
-from zeitnot.games.go.shapes cimport good_shape_places
-from zeitnot.games.go.tactics cimport counter_capture, is_wasteful, vital_point
 from zeitnot.games.kit.intrinsics cimport Words, lowest_bit, popcount, random_below, random_bits
 from zeitnot.games.kit.memory cimport Memory
 

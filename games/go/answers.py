@@ -1,14 +1,11 @@
 """The moves by which a playout answers the last one."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.go.board import EMPTY, PASS, GoBoard
-    from zeitnot.games.go.shapes import good_shape_places
-    from zeitnot.games.go.surroundings import free_places, free_sides, sides_of
-    from zeitnot.games.go.tactics import counter_capture, is_wasteful, vital_point
-    from zeitnot.games.kit.intrinsics import Words, lowest_bit, popcount, random_below, random_bits
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.games.go.board import EMPTY, PASS, GoBoard
+from zeitnot.games.go.shapes import good_shape_places
+from zeitnot.games.go.surroundings import free_places, free_sides, sides_of
+from zeitnot.games.go.tactics import counter_capture, is_wasteful, vital_point
+from zeitnot.games.kit.intrinsics import Words, lowest_bit, popcount, random_below, random_bits
+from zeitnot.games.kit.memory import Memory
 
 # How often each kind of answer is looked for, out of 256. What is always played is never put to the test.
 CAPTURE_ODDS = 110

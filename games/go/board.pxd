@@ -1,37 +1,12 @@
 cimport cython
 from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
 
-from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, lowest_bit, mix, popcount, wrap
+from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, copy_ints, copy_words, lowest_bit, mix, popcount, wrap
 from zeitnot.games.kit.memory cimport Memory
 
-cdef enum:
-    EMPTY = 2
-    EDGE = 3
-    PASS = 0
-
-# Inline, as a call between modules costs more than these do. surroundings.py holds their twins and descriptions.
-cdef inline int seen_by(int seen, int seat) noexcept:
-    return (seen >> 8 * seat | seen << 8 * seat) & 0xFFFF
-
-cdef inline int free_places(int seen) noexcept:
-    return ~(seen | seen >> 8) & 255
-
-cdef inline int free_sides(int seen) noexcept:
-    return ~(seen | seen >> 8) & 15
-
-cdef inline int places_of(int seen, int seat) noexcept:
-    return seen >> 8 * seat & ~(seen >> 8 - 8 * seat) & 255
-
-cdef inline int sides_of(int seen, int seat) noexcept:
-    return places_of(seen, seat) & 15
-
-cdef inline bint is_eye(int seen, int seat) noexcept:
-    return seen >> 8 * seat & 15 == 15 and popcount(places_of(seen, 1 - seat)) + (seen & seen >> 8 != 0) < 2
+cdef int EMPTY, EDGE, PASS
 
 cdef uint64_t stone_key(int point, int seat) noexcept
-cdef inline void _copy_ints(int* target, int* source, int count) noexcept
-cdef inline void _copy_words(uint64_t* target, uint64_t* source, int count) noexcept
 
 
 @cython.final

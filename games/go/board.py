@@ -6,35 +6,17 @@ A stone's colour is its seat. A set of points is `words` words, with a bit for e
 
 from __future__ import annotations
 
-import cython
-
 from zeitnot.games.go.notation import check_size
+from zeitnot.games.go.surroundings import free_sides, sides_of
+from zeitnot.games.kit.intrinsics import bit, copy_ints, copy_words, lowest_bit, mix, popcount, wrap
+from zeitnot.games.kit.memory import Memory
 
-if not cython.compiled:
-    from zeitnot.games.go.surroundings import free_sides, sides_of
-    from zeitnot.games.kit.intrinsics import Ints, Words, bit, lowest_bit, mix, popcount, wrap
-    from zeitnot.games.kit.memory import Memory
-
-    EMPTY, EDGE = 2, 3  # compiled, the .pxd makes these constants
-    PASS = 0  # a cell of the border, which also stands for "no point" and "no chain"
+EMPTY, EDGE = 2, 3
+PASS = 0  # a cell of the border, which also stands for "no point" and "no chain"
 
 
 def stone_key(point: int, seat: int) -> int:
     return mix(2 * point + seat + 1)
-
-
-def _copy_ints(target: Ints, source: Ints, count: int) -> None:
-    if cython.compiled:
-        memcpy(target, source, 4 * count)  # type: ignore[name-defined]  # noqa: F821
-    else:
-        target[:count] = source[:count]
-
-
-def _copy_words(target: Words, source: Words, count: int) -> None:
-    if cython.compiled:
-        memcpy(target, source, 8 * count)  # type: ignore[name-defined]  # noqa: F821
-    else:
-        target[:count] = source[:count]
 
 
 class GoBoard:
@@ -87,30 +69,30 @@ class GoBoard:
                 self._neighbour_sets[point * self.words + (beside >> 6)] |= bit(beside & 63)
 
     def copy_stones(self, source: GoBoard) -> None:
-        _copy_ints(self.colour, source.colour, self.cells)
+        copy_ints(self.colour, source.colour, self.cells)
         self.ko = source.ko
         self.stale = True
 
     def copy(self, source: GoBoard) -> None:
         """Of a board that is not stale. This is quicker than `copy_stones` and `refresh`."""
         cells = self.cells
-        _copy_ints(self.colour, source.colour, cells)
-        _copy_ints(self.surroundings, source.surroundings, cells)
-        _copy_ints(self.chain, source.chain, cells)
-        _copy_ints(self.next_stone, source.next_stone, cells)
-        _copy_ints(self.stones, source.stones, cells)
-        _copy_ints(self.liberties, source.liberties, cells)
-        _copy_ints(self.empties, source.empties, source.empty_count)
-        _copy_ints(self._place_in_empties, source._place_in_empties, cells)
-        _copy_words(self._liberty_sets, source._liberty_sets, cells * self.words)
-        _copy_words(self._empty_set, source._empty_set, self.words)
+        copy_ints(self.colour, source.colour, cells)
+        copy_ints(self.surroundings, source.surroundings, cells)
+        copy_ints(self.chain, source.chain, cells)
+        copy_ints(self.next_stone, source.next_stone, cells)
+        copy_ints(self.stones, source.stones, cells)
+        copy_ints(self.liberties, source.liberties, cells)
+        copy_ints(self.empties, source.empties, source.empty_count)
+        copy_ints(self._place_in_empties, source._place_in_empties, cells)
+        copy_words(self._liberty_sets, 0, source._liberty_sets, 0, cells * self.words)
+        copy_words(self._empty_set, 0, source._empty_set, 0, self.words)
         self.ko, self.lead, self.empty_count, self.stale = source.ko, source.lead, source.empty_count, False
 
     def refresh(self) -> None:
         if not self.stale:
             return
         self.stale = False
-        _copy_ints(self.surroundings, self._edges, self.cells)
+        copy_ints(self.surroundings, self._edges, self.cells)
         for word in range(self.words):
             self._empty_set[word] = 0
         count = stone_count = 0

@@ -1,12 +1,9 @@
 """When to pass. Near the end every move scores alike in playouts, so a search alone would dawdle or stop too soon."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.go.board import PASS, GoBoard
-    from zeitnot.games.go.ownership import Ownership
-    from zeitnot.games.go.tactics import is_sacrifice, is_wasteful
-    from zeitnot.games.kit.control import Control
+from zeitnot.games.go.board import PASS, GoBoard
+from zeitnot.games.go.ownership import Ownership
+from zeitnot.games.go.tactics import is_sacrifice, is_wasteful
+from zeitnot.games.kit.control import Control
 
 SURE = 0.97  # the share of playouts that one side wins in a decided game
 SEKI_PLAYOUTS = 32

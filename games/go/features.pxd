@@ -1,8 +1,5 @@
 cimport cython
 
-from zeitnot.games.go.board cimport PASS, GoBoard, free_sides, places_of, seen_by, sides_of
-from zeitnot.games.go.patterns cimport pattern_of
-from zeitnot.games.go.tactics cimport counter_capture, is_caught, is_wasteful, largest_chain, vital_point
 from zeitnot.games.kit.intrinsics cimport Ints, lowest_bit, popcount
 from zeitnot.games.kit.memory cimport Memory
 

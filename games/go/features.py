@@ -1,14 +1,11 @@
 """Describes a move by a few features, whose weights add up to how promising it is."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.go.board import PASS, GoBoard
-    from zeitnot.games.go.patterns import pattern_of
-    from zeitnot.games.go.surroundings import free_sides, places_of, seen_by, sides_of
-    from zeitnot.games.go.tactics import counter_capture, is_caught, is_wasteful, largest_chain, vital_point
-    from zeitnot.games.kit.intrinsics import lowest_bit, popcount
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.games.go.board import PASS, GoBoard
+from zeitnot.games.go.patterns import pattern_of
+from zeitnot.games.go.surroundings import free_sides, places_of, seen_by, sides_of
+from zeitnot.games.go.tactics import counter_capture, is_caught, is_wasteful, largest_chain, vital_point
+from zeitnot.games.kit.intrinsics import lowest_bit, popcount
+from zeitnot.games.kit.memory import Memory
 
 # The first number of each kind. The patterns come before them. Most kinds go by the chain: one stone, two, or more.
 CAPTURE = 1108

@@ -1,8 +1,6 @@
 cimport cython
 
 from zeitnot.games.kit.control cimport Control
-from zeitnot.games.go.board cimport EMPTY, PASS, GoBoard
-from zeitnot.games.go.policy cimport PlayoutPolicy
 from zeitnot.games.kit.memory cimport Memory
 from zeitnot.games.kit.playout cimport Playout
 

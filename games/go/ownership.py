@@ -1,14 +1,10 @@
 """Estimates who will own each point, by playing the game out many times."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.go.board import EMPTY, PASS, GoBoard
-    from zeitnot.games.go.policy import PlayoutPolicy
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.memory import Memory
-    from zeitnot.games.kit.playout import Playout
-
+from zeitnot.games.go.board import EMPTY, PASS, GoBoard
+from zeitnot.games.go.policy import PlayoutPolicy
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.memory import Memory
+from zeitnot.games.kit.playout import Playout
 
 STYLES = 4  # of playouts: neither seat is cautious, Black is, White is, or both are
 

@@ -1,9 +1,6 @@
 """Numbers the surroundings that a point can have, alike for those that differ only by turning and mirroring."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.memory import TABLES
+from zeitnot.games.kit.memory import TABLES
 
 NUMBERS = TABLES.ints(1 << 16)  # 0 for surroundings that have not been met
 EDGES = (0, 0b10010001, 0b10110011)  # the places that are off the board: in the middle, on a side and in a corner

@@ -1,8 +1,5 @@
 cimport cython
 
-from zeitnot.games.go.answers cimport Answers
-from zeitnot.games.go.board cimport PASS, GoBoard, free_places, free_sides, is_eye, sides_of
-from zeitnot.games.go.tactics cimport is_sacrifice, is_wasteful
 from zeitnot.games.kit.intrinsics cimport lowest_bit, popcount, random_below
 from zeitnot.games.kit.playout cimport Playout
 

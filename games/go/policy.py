@@ -1,14 +1,11 @@
 """Plays a game of Go out at random. It knows simple ko only, and never commits suicide."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.go.answers import Answers
-    from zeitnot.games.go.board import PASS, GoBoard
-    from zeitnot.games.go.surroundings import free_places, free_sides, is_eye, sides_of
-    from zeitnot.games.go.tactics import is_sacrifice, is_wasteful
-    from zeitnot.games.kit.intrinsics import lowest_bit, popcount, random_below
-    from zeitnot.games.kit.playout import Playout
+from zeitnot.games.go.answers import Answers
+from zeitnot.games.go.board import PASS, GoBoard
+from zeitnot.games.go.surroundings import free_places, free_sides, is_eye, sides_of
+from zeitnot.games.go.tactics import is_sacrifice, is_wasteful
+from zeitnot.games.kit.intrinsics import lowest_bit, popcount, random_below
+from zeitnot.games.kit.playout import Playout
 
 MARGIN_SHARE = 0.1  # of an informed playout's payoff, which goes by the margin. Twice the board's side earns all of it
 LONE_EDGE_ODDS = 56  # out of 256, that a move on the edge is played although no stone is around it

@@ -2,8 +2,6 @@ cimport cython
 from libc.math cimport exp, log
 
 from zeitnot.games.kit.fast_game cimport EXCLUDED, MoveList
-from zeitnot.games.go.board cimport GoBoard, is_eye
-from zeitnot.games.go.features cimport Features
 from zeitnot.games.kit.memory cimport TABLES
 
 cdef int* WEIGHTS

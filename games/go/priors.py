@@ -1,20 +1,14 @@
 """What a move promises before any playout has tried it, as a number of playouts won, or if negative, lost."""
 
+from math import exp, log
 from pathlib import Path
 
-import cython
-
-from zeitnot.games.go.features import FEATURES
+from zeitnot.games.go.board import GoBoard
+from zeitnot.games.go.features import FEATURES, Features
+from zeitnot.games.go.surroundings import is_eye
+from zeitnot.games.kit.fast_game import EXCLUDED, MoveList
+from zeitnot.games.kit.memory import TABLES
 from zeitnot.games.kit.model import read_weights
-
-if not cython.compiled:
-    from math import exp, log
-
-    from zeitnot.games.go.board import GoBoard
-    from zeitnot.games.go.features import Features
-    from zeitnot.games.go.surroundings import is_eye
-    from zeitnot.games.kit.fast_game import EXCLUDED, MoveList
-    from zeitnot.games.kit.memory import TABLES
 
 # A weight is in hundredths. The sum of a move's weights is the logarithm of its odds of being the search's choice.
 LAYOUT = "go priors 1"

@@ -3,12 +3,6 @@ from libc.stdint cimport int64_t
 
 from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.fast_game cimport EXCLUDED, MoveList
-from zeitnot.games.go.board cimport EMPTY, PASS, GoBoard
-from zeitnot.games.go.ending cimport closing_moves
-from zeitnot.games.go.ownership cimport Ownership
-from zeitnot.games.go.policy cimport PlayoutPolicy
-from zeitnot.games.go.priors cimport Priors
-from zeitnot.games.go.state cimport GoState
 from zeitnot.games.kit.playout cimport Playout
 
 

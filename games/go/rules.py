@@ -2,21 +2,17 @@
 
 from collections.abc import Iterable
 
-import cython
-
+from zeitnot.games.go.board import EMPTY, PASS, GoBoard
+from zeitnot.games.go.ending import closing_moves
 from zeitnot.games.go.notation import point_names
+from zeitnot.games.go.ownership import Ownership
 from zeitnot.games.go.pace import moves_to_plan_for
-
-if not cython.compiled:
-    from zeitnot.games.go.board import EMPTY, PASS, GoBoard
-    from zeitnot.games.go.ending import closing_moves
-    from zeitnot.games.go.ownership import Ownership
-    from zeitnot.games.go.policy import PlayoutPolicy
-    from zeitnot.games.go.priors import Priors
-    from zeitnot.games.go.state import GoState
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.fast_game import EXCLUDED, MoveList
-    from zeitnot.games.kit.playout import Playout
+from zeitnot.games.go.policy import PlayoutPolicy
+from zeitnot.games.go.priors import Priors
+from zeitnot.games.go.state import GoState
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import EXCLUDED, MoveList
+from zeitnot.games.kit.playout import Playout
 
 DEAD_STONE_PLAYOUTS = 400
 

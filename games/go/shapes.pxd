@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport uint8_t
 
-from zeitnot.games.go.board cimport EDGE, EMPTY, GoBoard, free_places, seen_by
 from zeitnot.games.kit.memory cimport TABLES
 
 cdef uint8_t* VERDICTS

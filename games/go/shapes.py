@@ -1,11 +1,8 @@
 """Whether a move is a natural answer in close fighting, judged by the eight points around it."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.go.board import EDGE, EMPTY, GoBoard
-    from zeitnot.games.go.surroundings import free_places, seen_by
-    from zeitnot.games.kit.memory import TABLES
+from zeitnot.games.go.board import EDGE, EMPTY, GoBoard
+from zeitnot.games.go.surroundings import free_places, seen_by
+from zeitnot.games.kit.memory import TABLES
 
 VERDICTS = TABLES.octets(1 << 16)  # by the mover's surroundings: 0 until they are first met, then 1 for no or 3 for yes
 

@@ -2,7 +2,6 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from zeitnot.games.kit.fast_game cimport FastGame, MoveList, checked_seat
-from zeitnot.games.go.board cimport EMPTY, PASS, GoBoard, stone_key
 from zeitnot.games.kit.intrinsics cimport bit, lowest_bit, mix
 
 cdef int NO_KO, SIMPLE, POSITIONAL, SITUATIONAL, SAVED, MASK_WORDS

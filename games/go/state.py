@@ -2,15 +2,11 @@
 
 from typing import Any
 
-import cython
-
+from zeitnot.games.go.board import EMPTY, PASS, GoBoard, stone_key
 from zeitnot.games.go.notation import COLUMNS, check_size, handicap_points, point_names, points_by_name, read_position
 from zeitnot.games.kit import grid
-
-if not cython.compiled:
-    from zeitnot.games.go.board import EMPTY, PASS, GoBoard, stone_key
-    from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
-    from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix
+from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
+from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix
 
 KO_RULES = ("off", "simple", "positional", "situational")
 NO_KO, SIMPLE, POSITIONAL, SITUATIONAL = 0, 1, 2, 3  # in the same order

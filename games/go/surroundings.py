@@ -1,8 +1,10 @@
-"""Reads `Board.surroundings`. These are the Python twins of the inline functions in board.pxd.
+"""Reads `Board.surroundings`.
 
 The low byte has a bit for each step of `Board.around` that leads to a Black stone, and the high byte, to a White one.
 The edge sets both. A set of sides or of places has one bit for each step, so the sides are its low four.
 """
+
+from zeitnot.games.kit.intrinsics import popcount
 
 
 def seen_by(seen: int, seat: int) -> int:
@@ -28,4 +30,4 @@ def sides_of(seen: int, seat: int) -> int:
 
 def is_eye(seen: int, seat: int) -> bool:
     """Whether the seat surrounds an empty point, and the enemy holds too few of its corners to make the eye false."""
-    return seen >> 8 * seat & 15 == 15 and places_of(seen, 1 - seat).bit_count() + (seen & seen >> 8 != 0) < 2
+    return seen >> 8 * seat & 15 == 15 and popcount(places_of(seen, 1 - seat)) + (seen & seen >> 8 != 0) < 2

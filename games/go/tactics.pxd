@@ -1,6 +1,5 @@
 cimport cython
 
-from zeitnot.games.go.board cimport PASS, GoBoard, free_sides, is_eye, sides_of
 from zeitnot.games.kit.intrinsics cimport lowest_bit, popcount
 
 @cython.locals(index=int)

@@ -1,11 +1,8 @@
 """Local questions about a board. Any of these may overwrite its `found`."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.go.board import PASS, GoBoard
-    from zeitnot.games.go.surroundings import free_sides, is_eye, sides_of
-    from zeitnot.games.kit.intrinsics import Ints, lowest_bit, popcount
+from zeitnot.games.go.board import PASS, GoBoard
+from zeitnot.games.go.surroundings import free_sides, is_eye, sides_of
+from zeitnot.games.kit.intrinsics import Ints, lowest_bit, popcount
 
 
 def _add(found: Ints, count: int, point: int) -> int:

@@ -1,9 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList
 from zeitnot.games.kit.intrinsics cimport mix, random_below
-from zeitnot.games.kit.playout cimport Playout
 
 
 cdef class Adapter(FastGame):

@@ -7,18 +7,13 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-import cython
-
 from zeitnot.games.game import REQUIRED_METHODS, Game, defines, has_chance
-from zeitnot.games.kit.fast_game import built_in_base
+from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList, built_in_base
+from zeitnot.games.kit.intrinsics import mix, random_below
 from zeitnot.games.kit.keys import key_number
+from zeitnot.games.kit.playout import Playout
 from zeitnot.games.kit.pruning import Pruning
 from zeitnot.games.moves import check_moves, find_move
-
-if not cython.compiled:
-    from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList
-    from zeitnot.games.kit.intrinsics import mix, random_below
-    from zeitnot.games.kit.playout import Playout
 
 RULES = (
     *REQUIRED_METHODS,

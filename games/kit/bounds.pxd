@@ -1,8 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.kit.memory cimport Memory
-
 cdef extern from *:
     """
     #ifdef __GNUC__

@@ -1,10 +1,9 @@
 """The table of an exact solver: the bounds that it has proved on the scores of positions."""
 
-import cython
+from zeitnot.games.kit.intrinsics import IN_C, Words
+from zeitnot.games.kit.memory import Memory
 
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import Words
-    from zeitnot.games.kit.memory import Memory
+if not IN_C:
 
     def prefetch(words: Words, index: int) -> None:
         """Compiled, this starts to bring the word into the processor's cache."""

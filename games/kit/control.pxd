@@ -2,7 +2,6 @@ cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
 from zeitnot.games.kit.intrinsics cimport mix
-from zeitnot.games.kit.memory cimport Memory
 
 
 cdef class Control:

@@ -3,14 +3,10 @@
 import math
 from collections.abc import Callable
 
-import cython
-
 from zeitnot.games.choice import Choice
+from zeitnot.games.kit.intrinsics import mix
+from zeitnot.games.kit.memory import Memory
 from zeitnot.games.kit.search_clock import read_clock
-
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import mix
-    from zeitnot.games.kit.memory import Memory
 
 POLL_SECONDS = 0.0002  # the time between polls that the stride aims at
 MAX_STRIDE = 8192  # nodes

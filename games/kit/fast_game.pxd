@@ -2,9 +2,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
 from zeitnot.games.game cimport Game
-from zeitnot.games.kit.intrinsics cimport Ints, Words, random_below
-from zeitnot.games.kit.memory cimport Memory
-from zeitnot.games.kit.playout cimport Playout
+from zeitnot.games.kit.intrinsics cimport IN_C, Ints, Words, random_below
 
 cdef int NOISY_RANK, EXCLUDED, NO_SEARCH
 

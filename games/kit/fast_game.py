@@ -5,17 +5,12 @@ from __future__ import annotations
 import copy
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-import cython
-
 from zeitnot.games.choice import Choice
-from zeitnot.games.game import illegal_move
-from zeitnot.games.kit.playout import MAX_PLAYOUT_PLIES
+from zeitnot.games.game import Game, illegal_move
+from zeitnot.games.kit.intrinsics import IN_C, Words, random_below
+from zeitnot.games.kit.memory import Memory
+from zeitnot.games.kit.playout import MAX_PLAYOUT_PLIES, Playout
 
-if not cython.compiled:
-    from zeitnot.games.game import Game
-    from zeitnot.games.kit.intrinsics import Words, random_below
-    from zeitnot.games.kit.memory import Memory
-    from zeitnot.games.kit.playout import Playout
 if TYPE_CHECKING:
     from zeitnot.games.kit.control import Control
     from zeitnot.games.kit.model import Model, Weights
@@ -293,7 +288,7 @@ class FastGame(Game):
 
     def require_setup(self) -> int:
         """Every public method that reads an array calls this first."""
-        if cython.compiled and self.capacity == 0:
+        if IN_C and self.capacity == 0:
             raise TypeError(f"{type(self).__name__}.__init__ must call super().__init__()")
         return 0
 

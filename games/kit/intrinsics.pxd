@@ -1,5 +1,4 @@
 # Inline C for the compiled build. intrinsics.py holds the Python twin of each function, and its description.
-from cpython.memoryview cimport PyMemoryView_GET_BUFFER
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
@@ -24,6 +23,10 @@ cdef extern from *:
     int popcount "zn_popcount" (uint64_t bits) noexcept nogil
     int lowest_bit "zn_lowest" (uint64_t bits) noexcept nogil
     int highest_bit "zn_highest" (uint64_t bits) noexcept nogil
+
+cdef extern from *:
+    const bint IN_C "1"
+    Py_buffer* PyMemoryView_GET_BUFFER(object view)  # Cython's own declarations of Python take long to read
 
 cdef inline uint64_t bit(int index) noexcept nogil:
     return (<uint64_t>1) << index
@@ -62,6 +65,9 @@ cdef inline uint64_t* as_words(object view) noexcept:
 
 cdef inline double* as_doubles(object view) noexcept:
     return <double*>PyMemoryView_GET_BUFFER(view).buf
+
+cdef inline void copy_ints(int* target, int* source, int count) noexcept:
+    memcpy(target, source, 4 * <size_t>count)
 
 cdef inline void copy_words(uint64_t* target, int target_start, uint64_t* source, int source_start, int count) noexcept:
     memcpy(target + target_start, source + source_start, 8 * <size_t>count)

@@ -4,6 +4,8 @@ import ctypes
 import struct
 from typing import TypeAlias
 
+IN_C = False  # true for the code of a hot module, where that runs compiled
+
 # Compiled, these are bare C pointers. Index them and do nothing else, and never with a negative number.
 Bytes: TypeAlias = "memoryview[int]"
 Shorts: TypeAlias = "memoryview[int]"
@@ -76,6 +78,10 @@ def as_words(view: memoryview) -> Words:
 
 def as_doubles(view: memoryview) -> Doubles:
     return view.cast("d")
+
+
+def copy_ints(target: Ints, source: Ints, count: int) -> None:
+    target[:count] = source[:count]
 
 
 def copy_words(target: Words, target_start: int, source: Words, source_start: int, count: int) -> None:

@@ -8,10 +8,7 @@ import enum
 import operator
 from typing import Any
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import mix
+from zeitnot.games.kit.intrinsics import mix
 
 MAX_NESTING = 100
 # What comes before each part of a key, so that no two keys are folded from the same row of numbers.

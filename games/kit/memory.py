@@ -3,10 +3,7 @@
 import contextlib
 import mmap
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import Bytes, Doubles, Ints, Words, as_bytes, as_doubles, as_ints, as_words
+from zeitnot.games.kit.intrinsics import Bytes, Doubles, Ints, Words, as_bytes, as_doubles, as_ints, as_words
 
 LAZY_BYTES = 1 << 20  # a block this large takes up memory only where it is written
 

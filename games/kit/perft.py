@@ -1,13 +1,9 @@
 """Counts lines of play, to check a move generator against published figures."""
 
-import cython
-
 from zeitnot.games.game import Game
 from zeitnot.games.kit.adapter import searchable
-
-if not cython.compiled:
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.fast_game import FastGame, MoveList
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import FastGame, MoveList
 
 MAX_DEPTH = 200
 

@@ -1,9 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.intrinsics cimport random_below
-from zeitnot.games.kit.memory cimport Memory
 
 
 cdef class Playout:

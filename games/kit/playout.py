@@ -1,11 +1,8 @@
 """What a Monte Carlo search hands to a game's `fast_playout`."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.intrinsics import Ints, random_below
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.intrinsics import Ints, random_below
+from zeitnot.games.kit.memory import Memory
 
 MAX_PLAYOUT_PLIES = 2000  # a playout that lasts longer counts as a draw
 

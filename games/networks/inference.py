@@ -3,21 +3,18 @@
 Both large layers work in integers. So a value does not depend on the positions before it, or on the processor.
 """
 
+from math import tanh
 from typing import Any
 
-import cython
+from zeitnot.games.arrays.cells import CellReader
 
+# avx2.h defines these, and only compiled code calls them.
+from zeitnot.games.kit.intrinsics import IN_C, Ints, Shorts, as_doubles, as_shorts, wrap
+from zeitnot.games.kit.memory import Memory
 from zeitnot.games.networks import network as sizes
 from zeitnot.games.networks.network import Inputs, Network
 
-if not cython.compiled:
-    from math import tanh
-
-    from zeitnot.games.arrays.cells import CellReader
-    from zeitnot.games.kit.intrinsics import Ints, Shorts, as_doubles, as_shorts, wrap
-    from zeitnot.games.kit.memory import Memory
-
-    # avx2.h defines these, and only compiled code calls them.
+if not IN_C:
 
     def has_avx2() -> bool:
         return False

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import cython
+from zeitnot.games.kit.intrinsics import IN_C, bit, highest_bit, lowest_bit, popcount, wrap
+from zeitnot.games.kit.memory import TABLES
 
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, popcount, wrap
-    from zeitnot.games.kit.memory import TABLES
-
-if not cython.compiled:  # avx2.h defines these, and only compiled code calls them
+if not IN_C:  # avx2.h defines these, and only compiled code calls them
 
     def has_avx2() -> bool:
         return False

@@ -2,9 +2,8 @@ cimport cython
 from libc.stdint cimport uint64_t
 
 from zeitnot.games.kit.intrinsics cimport popcount, wrap
-from zeitnot.games.othello.bitboard cimport legal_squares, neighbours, stable_discs
 
-cdef uint64_t CORNERS, EDGES, X_SQUARES, C_SQUARES
+cdef uint64_t EDGES_BETWEEN_CORNERS, X_SQUARES, C_SQUARES
 
 cdef inline int _lead(uint64_t own, uint64_t other, uint64_t squares) noexcept
 cdef int by_discs(uint64_t own, uint64_t other) noexcept

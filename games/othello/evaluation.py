@@ -1,13 +1,9 @@
 """Othello evaluations, in hundredths of a disc for `own`, the side to move."""
 
-import cython
+from zeitnot.games.kit.intrinsics import popcount, wrap
+from zeitnot.games.othello.bitboard import CORNERS, legal_squares, neighbours, stable_discs
 
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import popcount, wrap
-    from zeitnot.games.othello.bitboard import legal_squares, neighbours, stable_discs
-
-CORNERS = 0x8100000000000081
-EDGES = 0x7E8181818181817E  # without the corners
+EDGES_BETWEEN_CORNERS = 0x7E8181818181817E
 X_SQUARES = 0x0042000000004200  # diagonally beside a corner
 C_SQUARES = 0x4281000000008142  # beside a corner, on the edge
 
@@ -22,7 +18,7 @@ def by_discs(own: int, other: int) -> int:
 
 def by_squares(own: int, other: int) -> int:
     """A corner counts 25 discs, another edge square 3, and the rest 1."""
-    return by_discs(own, other) + 2400 * _lead(own, other, CORNERS) + 200 * _lead(own, other, EDGES)
+    return by_discs(own, other) + 2400 * _lead(own, other, CORNERS) + 200 * _lead(own, other, EDGES_BETWEEN_CORNERS)
 
 
 def by_features(own: int, other: int, own_moves: int) -> int:

@@ -3,7 +3,6 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from zeitnot.games.kit.intrinsics cimport Ints, as_bytes, as_ints, bit, popcount
 from zeitnot.games.kit.memory cimport TABLES
-from zeitnot.games.othello.bitboard cimport legal_squares
 
 ctypedef uint64_t[12] Shapes
 

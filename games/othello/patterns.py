@@ -7,14 +7,10 @@ from __future__ import annotations
 
 import array
 
-import cython
-
+from zeitnot.games.kit.intrinsics import as_bytes, as_ints, bit, popcount
+from zeitnot.games.kit.memory import TABLES
 from zeitnot.games.kit.model import Weights
-
-if not cython.compiled:
-    from zeitnot.games.kit.intrinsics import as_bytes, as_ints, bit, popcount
-    from zeitnot.games.kit.memory import TABLES
-    from zeitnot.games.othello.bitboard import legal_squares
+from zeitnot.games.othello.bitboard import legal_squares
 
 LAYOUT = "othello patterns 1"
 SHAPE_NAMES = (
@@ -57,7 +53,7 @@ def rotated(square: int) -> int:
     return transposed(square) ^ 7
 
 
-def _fill_tables() -> None:
+def _fill_shares() -> None:
     for word, shape in enumerate([*SHAPES, [transposed(square) for square in SHAPES[10]]]):
         WORD_STARTS[word] = STARTS[min(word, 10)]
         shares = [0] * 64
@@ -74,7 +70,7 @@ def _add_share(row: int, column_bit: int, word: int, share: int) -> None:
         ROW_SHARES[12 * (discs + column_bit) + word] = ROW_SHARES[12 * discs + word] + share
 
 
-_fill_tables()
+_fill_shares()
 
 
 def _stage_of(discs: int) -> int:

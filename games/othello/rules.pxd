@@ -4,11 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from zeitnot.games.kit.fast_game cimport FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics cimport bit, copy_words, lowest_bit, mix, popcount
 from zeitnot.games.kit.memory cimport TABLES
-from zeitnot.games.othello.bitboard cimport final_margin, flips, legal_squares, stable_discs
-from zeitnot.games.othello.evaluation cimport by_discs, by_features, by_squares
-from zeitnot.games.othello.patterns cimport Patterns, terms_of
 
-cdef int PASS
 cdef tuple NAMES
 cdef Patterns SHIPPED
 cdef uint64_t* FOUR_CELLS

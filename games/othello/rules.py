@@ -5,25 +5,19 @@ from __future__ import annotations
 import array
 from pathlib import Path
 
-import cython
-
 from zeitnot.games.choice import Choice, verdict
 from zeitnot.games.kit import grid
 from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
+from zeitnot.games.kit.intrinsics import Words, bit, copy_words, lowest_bit, mix, popcount
+from zeitnot.games.kit.memory import TABLES
 from zeitnot.games.kit.model import Model, Weights, read_weights
 from zeitnot.games.kit.pruning import Pruning
-from zeitnot.games.othello.model import PatternModel
-from zeitnot.games.othello.solver import OthelloSolver
+from zeitnot.games.othello.bitboard import final_margin, flips, legal_squares, stable_discs
+from zeitnot.games.othello.evaluation import by_discs, by_features, by_squares
+from zeitnot.games.othello.patterns import Patterns, terms_of
+from zeitnot.games.othello.solver import PASS, OthelloSolver
 
-if not cython.compiled:
-    from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
-    from zeitnot.games.kit.intrinsics import Words, bit, copy_words, lowest_bit, mix, popcount
-    from zeitnot.games.kit.memory import TABLES
-    from zeitnot.games.othello.bitboard import final_margin, flips, legal_squares, stable_discs
-    from zeitnot.games.othello.evaluation import by_discs, by_features, by_squares
-    from zeitnot.games.othello.patterns import Patterns, terms_of
-
-PASS = 64
 NAMES = (*(column + row for row in "12345678" for column in "abcdefgh"), "pass")
 CODES = {name: code for code, name in enumerate(NAMES)}
 SOLVED_EMPTIES = 16  # from here to the end, a move costs next to no time
@@ -131,6 +125,8 @@ class Othello(FastGame):
         return 0
 
     def trainable(self) -> Model:
+        from zeitnot.games.othello.model import PatternModel  # late, as it imports this unit
+
         return PatternModel()
 
     def pruning(self) -> Pruning | None:

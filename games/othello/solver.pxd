@@ -5,10 +5,6 @@ from zeitnot.games.kit.bounds cimport Bounds
 from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.intrinsics cimport bit, highest_bit, lowest_bit, mix, popcount, wrap
 from zeitnot.games.kit.memory cimport TABLES, Memory
-from zeitnot.games.othello.bitboard cimport (
-    CORNERS, final_margin, flips, last_flips, legal_squares, neighbours, stable_discs
-)
-from zeitnot.games.othello.patterns cimport Patterns
 
 cdef int PASS, WORST, FEW_EMPTIES, NEAR_EMPTIES, PATTERN_EMPTIES, PRESEARCH_EMPTIES, PRESEARCH_WINDOW, FIRST_RANK
 cdef uint64_t* QUADRANTS

@@ -3,23 +3,20 @@
 Every search has a null window: it asks whether the score is above `alpha`, and returns a bound on that side.
 """
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.bounds import Bounds
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, mix, popcount, wrap
-    from zeitnot.games.kit.memory import TABLES, Memory
-    from zeitnot.games.othello.bitboard import (
-        CORNERS,
-        final_margin,
-        flips,
-        last_flips,
-        legal_squares,
-        neighbours,
-        stable_discs,
-    )
-    from zeitnot.games.othello.patterns import Patterns
+from zeitnot.games.kit.bounds import Bounds
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, mix, popcount, wrap
+from zeitnot.games.kit.memory import TABLES, Memory
+from zeitnot.games.othello.bitboard import (
+    CORNERS,
+    final_margin,
+    flips,
+    last_flips,
+    legal_squares,
+    neighbours,
+    stable_discs,
+)
+from zeitnot.games.othello.patterns import Patterns
 
 PASS = 64
 WORST = -66  # below every score

@@ -5,7 +5,6 @@ from zeitnot.games.arrays.estimate cimport Estimator
 from zeitnot.games.kit.fast_game cimport FastGame
 from zeitnot.games.kit.playout cimport Playout
 
-
 cpdef double call_operation(ArrayCalls calls, int operation, int move) except? -2
 
 @cython.locals(playout=Playout, plies=long)

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.arrays.calls import ArrayCalls
-    from zeitnot.games.arrays.estimate import Estimator
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.fast_game import FastGame
-    from zeitnot.games.kit.playout import Playout
+from zeitnot.games.arrays.calls import ArrayCalls
+from zeitnot.games.arrays.estimate import Estimator
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import FastGame
+from zeitnot.games.kit.playout import Playout
 
 
 def call_operation(calls: ArrayCalls, operation: int, move: int) -> float:

@@ -4,14 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, HAS_PRIORS, UNPROVEN
-    from zeitnot.bot.search.mcts.selection import EVEN_PRIOR, RAVE_FADE, WHOLE_PRIOR
-    from zeitnot.bot.search.mcts.simulation import Simulator
-    from zeitnot.games.kit.fast_game import MoveList
-    from zeitnot.games.kit.playout import Playout
+from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, HAS_PRIORS, UNPROVEN
+from zeitnot.bot.search.mcts.selection import EVEN_PRIOR, RAVE_FADE, WHOLE_PRIOR
+from zeitnot.bot.search.mcts.simulation import Simulator
+from zeitnot.games.kit.fast_game import MoveList
+from zeitnot.games.kit.playout import Playout
 
 # How a node picks among its children. `priors` is UCB1 from a game's own priors, and `values` from evaluations.
 Rule = Literal["ucb1", "rave", "priors", "values", "puct", "chance"]

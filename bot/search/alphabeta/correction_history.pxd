@@ -5,7 +5,7 @@ from zeitnot.games.kit.fast_game cimport FastGame
 from zeitnot.games.kit.intrinsics cimport Ints
 from zeitnot.games.kit.memory cimport Memory
 
-cdef int SLOTS, FINE_BITS
+cdef int STRUCTURE_SLOTS, FINE_BITS
 
 
 @cython.final

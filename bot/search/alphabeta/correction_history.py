@@ -1,12 +1,9 @@
 """How far the evaluation tends to miss what a search then finds, by the structure of the position."""
 
-import cython
+from zeitnot.games.kit.fast_game import FastGame
+from zeitnot.games.kit.memory import Memory
 
-if not cython.compiled:
-    from zeitnot.games.kit.fast_game import FastGame
-    from zeitnot.games.kit.memory import Memory
-
-SLOTS = 4096  # for each seat
+STRUCTURE_SLOTS = 4096  # for each seat
 FINE_BITS = 8  # a mean is kept in this binary fraction of a score's unit
 
 
@@ -16,10 +13,10 @@ class CorrectionHistory:
     def __init__(self, limit: int) -> None:
         self._limit = limit << FINE_BITS
         self._memory = Memory()
-        self._means = self._memory.ints(2 * SLOTS)
+        self._means = self._memory.ints(2 * STRUCTURE_SLOTS)
 
     def _slot_of(self, game: FastGame) -> int:
-        return 2 * (game.fast_structure() & (SLOTS - 1)) + game.fast_to_move()
+        return 2 * (game.fast_structure() & (STRUCTURE_SLOTS - 1)) + game.fast_to_move()
 
     def correction(self, game: FastGame) -> int:
         """What to add to the evaluation."""

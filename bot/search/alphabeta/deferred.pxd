@@ -1,7 +1,5 @@
 cimport cython
 
-from zeitnot.bot.search.alphabeta.history cimport MAX_PLY
-from zeitnot.bot.search.alphabeta.move_picker cimport NO_MOVE
 from zeitnot.games.kit.memory cimport Memory
 
 cdef int ROOM

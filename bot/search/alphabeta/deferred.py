@@ -3,12 +3,9 @@
 By the time it comes back to one, the table usually holds its score.
 """
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.bot.search.alphabeta.history import MAX_PLY
-    from zeitnot.bot.search.alphabeta.move_picker import NO_MOVE
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.bot.search.alphabeta.history import MAX_PLY
+from zeitnot.bot.search.alphabeta.move_picker import NO_MOVE
+from zeitnot.games.kit.memory import Memory
 
 ROOM = 64  # moves of one position
 

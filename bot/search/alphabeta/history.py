@@ -1,11 +1,8 @@
 """What alpha-beta learns about quiet moves as it goes: which ones tend to refute a line, and after which others."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.fast_game import FastGame
-    from zeitnot.games.kit.intrinsics import mix
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.games.kit.fast_game import FastGame
+from zeitnot.games.kit.intrinsics import mix
+from zeitnot.games.kit.memory import Memory
 
 MAX_PLY = 128
 SLOTS = 4096  # for each seat; a move's slot is its low bits

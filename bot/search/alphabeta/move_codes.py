@@ -2,10 +2,7 @@
 
 import zlib
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.games.kit.adapter import Adapter
+from zeitnot.games.kit.adapter import Adapter
 
 UNKNOWN = 0xFFFF
 

@@ -1,6 +1,5 @@
 cimport cython
 
-from zeitnot.bot.search.alphabeta.history cimport History
 from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList
 
 cdef int NO_MOVE, TABLE_MOVE_RANK, TABLE_MOVE, NOISY_MOVES, ALL_MOVES, NO_MORE

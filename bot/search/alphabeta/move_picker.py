@@ -1,10 +1,7 @@
 """Hands alpha-beta the moves of one position, the most promising first."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.bot.search.alphabeta.history import History
-    from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList
+from zeitnot.bot.search.alphabeta.history import History
+from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList
 
 NO_MOVE = -1
 TABLE_MOVE_RANK = 1 << 20

@@ -1,13 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.bot.search.alphabeta.deferred cimport Deferred
-from zeitnot.bot.search.alphabeta.history cimport MAX_PLY, History
 from zeitnot.bot.search.evaluator cimport Evaluator
-from zeitnot.bot.search.alphabeta.move_picker cimport NO_MOVE, MovePicker
-from zeitnot.bot.search.alphabeta.pruner cimport Pruner
 from zeitnot.bot.search.scores cimport INFINITE, WIN, shifted
-from zeitnot.bot.search.alphabeta.transposition_table cimport HEURISTIC, LOWER, UPPER, TranspositionTable
 from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList
 from zeitnot.games.kit.memory cimport Memory

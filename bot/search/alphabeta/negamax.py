@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import cython
-
+from zeitnot.bot.search.alphabeta.deferred import Deferred
+from zeitnot.bot.search.alphabeta.history import MAX_PLY, History
+from zeitnot.bot.search.alphabeta.move_picker import NO_MOVE, MovePicker
+from zeitnot.bot.search.alphabeta.pruner import Pruner
+from zeitnot.bot.search.alphabeta.transposition_table import HEURISTIC, LOWER, UPPER, TranspositionTable
+from zeitnot.bot.search.evaluator import Evaluator
+from zeitnot.bot.search.scores import INFINITE, WIN, shifted
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import NOISY_RANK
+from zeitnot.games.kit.memory import Memory
 from zeitnot.games.kit.pruning import Pruning
-
-if not cython.compiled:
-    from zeitnot.bot.search.alphabeta.deferred import Deferred
-    from zeitnot.bot.search.alphabeta.history import MAX_PLY, History
-    from zeitnot.bot.search.alphabeta.move_picker import NO_MOVE, MovePicker
-    from zeitnot.bot.search.alphabeta.pruner import Pruner
-    from zeitnot.bot.search.alphabeta.transposition_table import HEURISTIC, LOWER, UPPER, TranspositionTable
-    from zeitnot.bot.search.evaluator import Evaluator
-    from zeitnot.bot.search.scores import INFINITE, WIN, shifted
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.fast_game import NOISY_RANK
-    from zeitnot.games.kit.memory import Memory
 
 MAX_DEPTH = 100
 MAX_QUIESCENCE_PLIES = 24  # how far noisy moves are followed past the depth

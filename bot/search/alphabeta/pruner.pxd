@@ -1,8 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from zeitnot.bot.search.alphabeta.correction_history cimport CorrectionHistory
-from zeitnot.bot.search.alphabeta.history cimport MAX_PLY
 from zeitnot.bot.search.scores cimport INFINITE
 from zeitnot.games.kit.fast_game cimport NOISY_RANK
 from zeitnot.games.kit.intrinsics cimport Doubles, Ints

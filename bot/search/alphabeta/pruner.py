@@ -2,16 +2,12 @@
 
 import math
 
-import cython
-
+from zeitnot.bot.search.alphabeta.correction_history import CorrectionHistory
+from zeitnot.bot.search.alphabeta.history import MAX_PLY
+from zeitnot.bot.search.scores import INFINITE
+from zeitnot.games.kit.fast_game import NOISY_RANK
+from zeitnot.games.kit.memory import TABLES, Memory
 from zeitnot.games.kit.pruning import Pruning
-
-if not cython.compiled:
-    from zeitnot.bot.search.alphabeta.correction_history import CorrectionHistory
-    from zeitnot.bot.search.alphabeta.history import MAX_PLY
-    from zeitnot.bot.search.scores import INFINITE
-    from zeitnot.games.kit.fast_game import NOISY_RANK
-    from zeitnot.games.kit.memory import TABLES, Memory
 
 # The greatest depths for each kind of pruning. A lead is trusted least, as it knows nothing of a mating attack.
 MAX_REVERSE_FUTILE_DEPTH, MAX_FUTILE_DEPTH, MAX_LATE_DEPTH = 3, 4, 7

@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.bot.search.alphabeta.move_codes cimport MoveCodes
 from zeitnot.games.kit.intrinsics cimport as_words, wrap
 from zeitnot.games.kit.memory cimport Memory
 

@@ -1,11 +1,8 @@
 """The transposition table: what earlier searches, and other workers, found out about a position."""
 
-import cython
-
-if not cython.compiled:
-    from zeitnot.bot.search.alphabeta.move_codes import MoveCodes
-    from zeitnot.games.kit.intrinsics import as_words, wrap
-    from zeitnot.games.kit.memory import Memory
+from zeitnot.bot.search.alphabeta.move_codes import MoveCodes
+from zeitnot.games.kit.intrinsics import as_words, wrap
+from zeitnot.games.kit.memory import Memory
 
 # Flags. An exact score is both bounds.
 LOWER = 1  # the true score is at least this

@@ -5,14 +5,7 @@ from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.intrinsics cimport Ints, highest_bit
 from zeitnot.games.kit.memory cimport Memory
 
-cdef enum:
-    ROOT = 0
-    CHANCE = 2
-    UNPROVEN = -1
-    HAS_PRIORS = 1
-    LACKS_MOVES = 2
-    EVALUATED = 4
-    PENDING = 8
+cdef int ROOT, CHANCE, UNPROVEN, HAS_PRIORS, LACKS_MOVES, EVALUATED, PENDING
 
 
 @cython.final

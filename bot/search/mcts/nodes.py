@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import cython
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.intrinsics import highest_bit
+from zeitnot.games.kit.memory import Memory
 
-if not cython.compiled:
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.intrinsics import highest_bit
-    from zeitnot.games.kit.memory import Memory
-
-    # Compiled, the .pxd makes these constants.
-    ROOT = 0  # it is nobody's child, so it also stands for "no child"
-    CHANCE = 2  # as a mover
-    UNPROVEN = -1
-    # The traits of a node with children.
-    HAS_PRIORS = 1  # from the game itself
-    LACKS_MOVES = 2
-    EVALUATED = 4  # its children have their first values, or for PUCT their priors
-    PENDING = 8  # it is in the batch that is being gathered
+ROOT = 0  # it is nobody's child, so it also stands for "no child"
+CHANCE = 2  # as a mover
+UNPROVEN = -1
+# The traits of a node with children.
+HAS_PRIORS = 1  # from the game itself
+LACKS_MOVES = 2
+EVALUATED = 4  # its children have their first values, or for PUCT their priors
+PENDING = 8  # it is in the batch that is being gathered
 
 
 class Nodes:

@@ -1,11 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from zeitnot.bot.search.mcts.nodes cimport CHANCE, EVALUATED, PENDING, ROOT, UNPROVEN, Nodes
-from zeitnot.bot.search.mcts.selection cimport WHOLE_PRIOR, by_puct
-from zeitnot.bot.search.mcts.simulation cimport MAX_DEPTH
-from zeitnot.bot.search.mcts.values cimport EvaluatingSimulator
-
 
 cdef class PuctSimulator(EvaluatingSimulator):
     cdef object _users_game, _priors, _evaluate_batch, _sizer

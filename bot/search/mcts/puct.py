@@ -4,16 +4,12 @@ import copy
 from collections.abc import Callable
 from typing import Any
 
-import cython
-
 from zeitnot.bot.search.mcts.knowledge import BatchSizer, ask_batch, ask_priors
+from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, PENDING, ROOT, UNPROVEN
+from zeitnot.bot.search.mcts.selection import WHOLE_PRIOR, by_puct
+from zeitnot.bot.search.mcts.simulation import MAX_DEPTH
+from zeitnot.bot.search.mcts.values import EvaluatingSimulator
 from zeitnot.games.game import Game
-
-if not cython.compiled:
-    from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, PENDING, ROOT, UNPROVEN
-    from zeitnot.bot.search.mcts.selection import WHOLE_PRIOR, by_puct
-    from zeitnot.bot.search.mcts.simulation import MAX_DEPTH
-    from zeitnot.bot.search.mcts.values import EvaluatingSimulator
 
 
 class PuctSimulator(EvaluatingSimulator):

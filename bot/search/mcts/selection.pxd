@@ -1,8 +1,6 @@
 cimport cython
 from libc.math cimport log, sqrt
 
-from zeitnot.bot.search.mcts.nodes cimport HAS_PRIORS, UNPROVEN, Nodes
-
 cdef double EVEN_PRIOR, RAVE_FADE, WHOLE_PRIOR
 
 @cython.locals(child=int, best=int, seat=int, top=double, score=double, spread=double, visits=double)

@@ -1,11 +1,8 @@
 """The rules that pick a child to visit. None picks a proven loss while there is anything else."""
 
-import cython
+from math import log, sqrt
 
-if not cython.compiled:
-    from math import log, sqrt
-
-    from zeitnot.bot.search.mcts.nodes import HAS_PRIORS, UNPROVEN, Nodes
+from zeitnot.bot.search.mcts.nodes import HAS_PRIORS, UNPROVEN, Nodes
 
 EVEN_PRIOR = 20.0  # imagined playouts, half of them won, that each move starts with
 RAVE_FADE = 3000.0  # the visits at which a move's own results count as much as any number of RAVE's

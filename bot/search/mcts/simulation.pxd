@@ -1,9 +1,6 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from zeitnot.bot.search.mcts.nodes cimport CHANCE, EVALUATED, HAS_PRIORS, LACKS_MOVES, ROOT, UNPROVEN, Nodes
-from zeitnot.bot.search.mcts.selection cimport by_chance, by_estimates, by_ucb1, least_visited_open
-from zeitnot.bot.search.mcts.tree cimport Tree
 from zeitnot.games.kit.control cimport Control
 from zeitnot.games.kit.fast_game cimport EXCLUDED, FastGame, MoveList
 from zeitnot.games.kit.intrinsics cimport random_below

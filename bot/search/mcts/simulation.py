@@ -1,18 +1,14 @@
 """The four steps of Monte Carlo tree search: selection, expansion, playout and backpropagation."""
 
-import cython
-
+from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, HAS_PRIORS, LACKS_MOVES, ROOT, UNPROVEN
+from zeitnot.bot.search.mcts.selection import by_chance, by_estimates, by_ucb1, least_visited_open
+from zeitnot.bot.search.mcts.tree import Tree
 from zeitnot.games.kit.adapter import Adapter
-
-if not cython.compiled:
-    from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, HAS_PRIORS, LACKS_MOVES, ROOT, UNPROVEN
-    from zeitnot.bot.search.mcts.selection import by_chance, by_estimates, by_ucb1, least_visited_open
-    from zeitnot.bot.search.mcts.tree import Tree
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.fast_game import EXCLUDED, MoveList
-    from zeitnot.games.kit.intrinsics import random_below
-    from zeitnot.games.kit.memory import Memory
-    from zeitnot.games.kit.playout import Playout
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import EXCLUDED, MoveList
+from zeitnot.games.kit.intrinsics import random_below
+from zeitnot.games.kit.memory import Memory
+from zeitnot.games.kit.playout import Playout
 
 MAX_DEPTH = 1000  # of the tree
 RAVE_WAIT = 2  # a leaf's visits before it is expanded. With RAVE, its parent learns of the moves below it anyway

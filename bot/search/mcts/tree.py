@@ -3,16 +3,12 @@
 import math
 from typing import Any
 
-import cython
-
+from zeitnot.bot.search.mcts.nodes import CHANCE, ROOT, UNPROVEN, Nodes
 from zeitnot.bot.search.parallel import Branch
 from zeitnot.games.game import Game
 from zeitnot.games.kit.adapter import Adapter, searchable
-
-if not cython.compiled:
-    from zeitnot.bot.search.mcts.nodes import CHANCE, ROOT, UNPROVEN, Nodes
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.fast_game import FastGame
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import FastGame
 
 REUSE_SHARE = 0.2  # of a move's time, at most, goes to copying what is kept
 MAX_OPEN_BRANCHES = 32  # keeps a report short on a large board, where the rest have next to no visits

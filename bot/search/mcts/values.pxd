@@ -3,9 +3,6 @@ from libc.math cimport tanh
 from libc.stdint cimport int64_t
 
 from zeitnot.bot.search.evaluator cimport Evaluator
-from zeitnot.bot.search.mcts.nodes cimport CHANCE, EVALUATED, ROOT, UNPROVEN, Nodes
-from zeitnot.bot.search.mcts.selection cimport by_values
-from zeitnot.bot.search.mcts.simulation cimport MAX_DEPTH, Simulator
 from zeitnot.games.kit.fast_game cimport FastGame, MoveList
 
 cdef int MAX_OUTCOMES, MAX_ROLLS

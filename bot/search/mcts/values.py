@@ -1,17 +1,14 @@
 """Monte Carlo tree search with an evaluation in place of playouts."""
 
-import cython
+from math import tanh
 
-if not cython.compiled:
-    from math import tanh
-
-    from zeitnot.bot.search.evaluator import Evaluator
-    from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, ROOT, UNPROVEN
-    from zeitnot.bot.search.mcts.selection import by_values
-    from zeitnot.bot.search.mcts.simulation import MAX_DEPTH, Simulator
-    from zeitnot.bot.search.mcts.tree import Tree
-    from zeitnot.games.kit.control import Control
-    from zeitnot.games.kit.fast_game import MoveList
+from zeitnot.bot.search.evaluator import Evaluator
+from zeitnot.bot.search.mcts.nodes import CHANCE, EVALUATED, ROOT, UNPROVEN
+from zeitnot.bot.search.mcts.selection import by_values
+from zeitnot.bot.search.mcts.simulation import MAX_DEPTH, Simulator
+from zeitnot.bot.search.mcts.tree import Tree
+from zeitnot.games.kit.control import Control
+from zeitnot.games.kit.fast_game import MoveList
 
 MAX_OUTCOMES = 64  # of one chance event, to take their mean. Of more, one is drawn
 MAX_ROLLS = 300  # chance events in a row, after which a line counts as a draw

@@ -41,8 +41,9 @@ test: lint build
 lint: $(VENV)/dev view
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	cd build/view && $(ABSOLUTE_BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../mypy --package zeitnot
-	cd build/view && $(ABSOLUTE_BIN)/lint-imports ../../pyproject.toml --no-cache --no-logo
+	cp pyproject.toml build/view
+	cd build/view && $(ABSOLUTE_BIN)/mypy --cache-dir ../mypy --package zeitnot
+	cd build/view && $(ABSOLUTE_BIN)/lint-imports --no-cache
 
 format: $(VENV)/dev
 	$(BIN)/ruff format .
@@ -76,11 +77,11 @@ $(VENV)/installed: $(VENV)/tools
 	@$(INSTALL_CHECKOUT) .
 	@touch $@
 
-# The peers have no wheels for some platforms. Tests that need one are then skipped.
+# OpenSpiel has no wheels for some platforms and Pythons. Tests that need it are then skipped.
 $(VENV)/dev: $(VENV)/installed
 	@echo "Installing the linters and what the tests need"
 	@$(INSTALL_CHECKOUT) '.[dev]'
-	-@$(INSTALL_CHECKOUT) '.[peers]' --prefer-binary
+	-@$(INSTALL_CHECKOUT) '.[peers]' --only-binary open_spiel
 	@touch $@
 
 # A stale extension would hide an edited source file.

@@ -22,7 +22,7 @@ from zeitnot.bot.player.reloading import Reloader
 from zeitnot.bot.settings.file import ConfigFile
 from zeitnot.bot.storage.identity import default_name
 from zeitnot.bot.support.network import is_loopback
-from zeitnot.bot.support.result import Summary
+from zeitnot.bot.support.summary import Summary
 from zeitnot.bot.support.tasks import TaskScope, cancel_and_wait
 from zeitnot.games.loading.text_files import StrPath
 

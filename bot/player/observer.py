@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from zeitnot.bot.engine.turn import Decision, Turn
 from zeitnot.bot.ladders.base import ChatLine, Snapshot
-from zeitnot.bot.support.result import Summary
+from zeitnot.bot.support.summary import Summary
 from zeitnot.games.choice import Choice
 from zeitnot.protocol.messages import End
 

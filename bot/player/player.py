@@ -20,7 +20,7 @@ from zeitnot.bot.player.sleep import TICK_SECONDS, SleepDetector
 from zeitnot.bot.player.turns import TurnTaker
 from zeitnot.bot.settings.secrets import redact
 from zeitnot.bot.support.clock import now
-from zeitnot.bot.support.result import Summary
+from zeitnot.bot.support.summary import Summary
 from zeitnot.bot.support.tasks import TaskScope, cancel_and_wait
 from zeitnot.protocol.messages import ABORTED, End
 

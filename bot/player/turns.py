@@ -11,7 +11,7 @@ from zeitnot.bot.ladders.base import Ladder, Snapshot
 from zeitnot.bot.player.live_game import LiveGame, SentMove, budget_until_deadline, max_think_for, policy_for
 from zeitnot.bot.player.observer import Observers
 from zeitnot.bot.support.clock import now
-from zeitnot.bot.support.result import Summary
+from zeitnot.bot.support.summary import Summary
 from zeitnot.games.choice import Choice
 
 

@@ -2,10 +2,12 @@
 
 import os
 from pathlib import Path
-
-from pydantic import SecretStr
+from typing import TYPE_CHECKING
 
 from zeitnot.games.loading.text_files import read_text
+
+if TYPE_CHECKING:
+    from pydantic import SecretStr
 
 MAX_SECRET_BYTES = 4096
 MIN_HIDDEN = 6  # characters; blanking anything shorter would garble plain words
@@ -13,7 +15,7 @@ MIN_HIDDEN = 6  # characters; blanking anything shorter would garble plain words
 _known: set[str] = set()
 
 
-def read_secret(variable: str, file: Path | None = None) -> SecretStr | None:
+def read_secret(variable: str, file: Path | None = None) -> "SecretStr | None":
     """The first that is given of: the variable, the file that `VARIABLE_FILE` names, and `file`."""
     source, text = variable, os.environ.get(variable, "").strip()
     if not text:
@@ -29,7 +31,9 @@ def read_secret(variable: str, file: Path | None = None) -> SecretStr | None:
     return keep_secret(text)
 
 
-def keep_secret(text: str) -> SecretStr:
+def keep_secret(text: str) -> "SecretStr":
+    from pydantic import SecretStr  # every command loads this module, and `doctor` must run where pydantic does not
+
     if len(text) >= MIN_HIDDEN:
         _known.add(text)
     return SecretStr(text)

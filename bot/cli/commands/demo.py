@@ -15,7 +15,7 @@ from zeitnot.bot.ladders.base import LadderSettings
 from zeitnot.bot.ladders.match_server.adapter import ZeitnotLadder
 from zeitnot.bot.player.app import ready_player
 from zeitnot.bot.server.app import serve
-from zeitnot.bot.support.result import Summary
+from zeitnot.bot.support.summary import Summary
 from zeitnot.bot.support.tasks import cancel_and_wait
 from zeitnot.games.kit.build import COMPILED
 from zeitnot.games.loading.spec import GameSpec, parse_game

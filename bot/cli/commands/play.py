@@ -15,7 +15,7 @@ from zeitnot.bot.ladders.registry import LADDERS
 from zeitnot.bot.player.app import play
 from zeitnot.bot.player.config import DEFAULT_GAME
 from zeitnot.bot.support.processes.signals import STOP_SIGNALS
-from zeitnot.bot.support.result import Summary
+from zeitnot.bot.support.summary import Summary
 
 logger = logging.getLogger(__name__)
 

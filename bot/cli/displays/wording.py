@@ -1,6 +1,6 @@
 """How the commands put results into words."""
 
-from zeitnot.bot.support.result import Summary
+from zeitnot.bot.support.summary import Summary
 from zeitnot.bot.support.text import plural
 
 

@@ -15,7 +15,8 @@ from zeitnot.bot.lab.matches.adjudication import ADJUDICATION
 from zeitnot.bot.lab.matches.models import FinishedGame
 from zeitnot.bot.lab.matches.records import RecordMaker
 from zeitnot.bot.support.markup.results import match_html
-from zeitnot.bot.support.result import Result, Summary
+from zeitnot.bot.support.result import Result
+from zeitnot.bot.support.summary import Summary
 
 MAX_REPEATS = 50  # pairs in a row that were all seen before, after which a sequential test gives up
 

@@ -64,7 +64,7 @@ def test_every_search_has_the_value_and_a_best_move_of_plain_expectiminimax(stak
 
 
 def test_alphabeta_agrees_with_openspiel_at_pig(size, record_property):
-    import pyspiel
+    pyspiel = pytest.importorskip("pyspiel")
     from open_spiel.python.algorithms.minimax import expectiminimax
 
     class Pig(parse_game(PIG).game_class):

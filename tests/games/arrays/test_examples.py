@@ -4,7 +4,6 @@ import random
 import runpy
 from collections import Counter
 
-import pyspiel
 import pytest
 
 from tests.support.commands import ROOT
@@ -14,6 +13,7 @@ from zeitnot.games.kit.control import Control
 from zeitnot.games.loading.spec import parse_game
 
 pytest.importorskip("numba")
+pyspiel = pytest.importorskip("pyspiel")
 
 ULTIMATE, QUORIDOR = (str(ROOT / "examples" / name) for name in ("ultimate_tic_tac_toe.py", "quoridor.py"))
 

@@ -50,7 +50,7 @@ class Lobby(WebStandIn):
             return refusal("Not found", 404)
         if answer != "accept":
             self.withdraw(table, (await request.post()).get("reason", "generic") if answer == "decline" else None)
-        elif table.terms.get("bot") and (spent := self._allowance_spent()):
+        elif table.terms.get("bot") and (spent := self._allowance_spent()) is not None:
             return spent
         elif "rematch_of" in table.terms:
             self._set_timer(table, REMATCH_DELAY, self.begin, table)
@@ -77,7 +77,7 @@ class Lobby(WebStandIn):
             return refusal("No such user")
         if self.bots[name] == "spent":
             return refusal(f"{name} played 100 games today", ratelimit={"key": "bot.vsBot.day", "seconds": 7200})
-        if spent := self._allowance_spent():
+        if (spent := self._allowance_spent()) is not None:
             return spent
         days = int(form.get("days", 0))
         time = f"{days * DAY}/move" if days else f"{form['clock.limit']}+{form['clock.increment']}"

@@ -40,7 +40,8 @@ class WebStandIn(StandIn):
     async def listen(self, stack):
         @web.middleware
         async def gateway(request, handler):
-            return self._fail(request) or await handler(request)
+            failure = self._fail(request)  # before aiohttp 3.12, every response is false
+            return await handler(request) if failure is None else failure
 
         app = web.Application(middlewares=[gateway])
         app.add_routes(self.routes())

@@ -85,6 +85,7 @@ def file_digest(path: Path) -> str:
 def _run_source(path: Path, source: str) -> ModuleType:
     module = ModuleType(f"{MODULE_PREFIX}{next(_serial_numbers)}")
     module.__file__ = str(path)
+    module.__spec__ = importlib.util.spec_from_file_location(module.__name__, path)  # or 3.15 warns in a traceback
     sys.modules[module.__name__] = module
     try:
         with _as_script(module, path), _with_neighbours(path.parent), contextlib.redirect_stdout(sys.stderr):

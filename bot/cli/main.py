@@ -15,7 +15,7 @@ import click
 from zeitnot.bot.cli.logs import flush_logs, log_to_stderr
 from zeitnot.bot.settings.secrets import redact
 from zeitnot.games.loading.blame import blame_file
-from zeitnot.games.loading.quoting import STOP_PARSING
+from zeitnot.games.loading.quoting import ESCAPED, unescape
 
 # Each is the module of that name in `commands`, which defines `command`. It is imported only when it is used.
 COMMANDS = (
@@ -56,7 +56,7 @@ class Commands(click.Group):
         return super().main(args, *others, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        return super().parse_args(ctx, args[1:] if args[:1] == [STOP_PARSING] else args)
+        return super().parse_args(ctx, list(map(unescape, args[1:])) if args[:1] == [ESCAPED] else args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

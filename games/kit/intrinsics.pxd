@@ -9,15 +9,38 @@ ctypedef double* Doubles
 
 cdef extern from *:
     """
-    #ifdef _MSC_VER
-    #include <intrin.h>
-    static __inline int zn_lowest(unsigned __int64 x) { unsigned long i; _BitScanForward64(&i, x); return (int)i; }
-    static __inline int zn_highest(unsigned __int64 x) { unsigned long i; _BitScanReverse64(&i, x); return (int)i; }
-    #define zn_popcount(x) ((int)__popcnt64(x))
-    #else
+    #if !defined(_MSC_VER) || defined(__clang__)
     #define zn_lowest(x) __builtin_ctzll(x)
     #define zn_highest(x) (63 - __builtin_clzll(x))
     #define zn_popcount(x) __builtin_popcountll(x)
+
+    #elif defined(_M_X64) || defined(_M_ARM64)
+    #include <intrin.h>
+    static __inline int zn_lowest(unsigned __int64 x) { unsigned long i; _BitScanForward64(&i, x); return (int)i; }
+    static __inline int zn_highest(unsigned __int64 x) { unsigned long i; _BitScanReverse64(&i, x); return (int)i; }
+    #ifdef _M_ARM64
+    #define zn_popcount(x) ((int)_CountOneBits64(x))
+    #else
+    #define zn_popcount(x) ((int)__popcnt64(x))
+    #endif
+
+    #else /* MSVC for 32-bit x86, which has these for half a word only */
+    #include <intrin.h>
+    static __inline int zn_lowest(unsigned __int64 x) {
+        unsigned long i;
+        if (_BitScanForward(&i, (unsigned int)x)) return (int)i;
+        _BitScanForward(&i, (unsigned int)(x >> 32));
+        return (int)i + 32;
+    }
+    static __inline int zn_highest(unsigned __int64 x) {
+        unsigned long i;
+        if (_BitScanReverse(&i, (unsigned int)(x >> 32))) return (int)i + 32;
+        _BitScanReverse(&i, (unsigned int)x);
+        return (int)i;
+    }
+    static __inline int zn_popcount(unsigned __int64 x) {
+        return (int)(__popcnt((unsigned int)x) + __popcnt((unsigned int)(x >> 32)));
+    }
     #endif
     """
     int popcount "zn_popcount" (uint64_t bits) noexcept nogil

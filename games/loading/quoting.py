@@ -1,4 +1,8 @@
-"""Words as the user's shell reads them: a POSIX one, or on Windows both cmd.exe and PowerShell."""
+"""Words as the user's shell reads them: a POSIX one, or on Windows both cmd.exe and PowerShell.
+
+Windows' shells agree on double quotes, but not on how to write a few characters between them. A command with one of
+those starts `zeitnot --escaped`, and has each as its code in braces: `{22}` for a double quote, `{}` for an empty word.
+"""
 
 import re
 import shlex
@@ -6,17 +10,18 @@ import sys
 from collections.abc import Iterable
 
 IS_FOR_WINDOWS = sys.platform == "win32"
-# PowerShell passes on the rest of the line as it stands. cmd.exe passes on this word too, and `zeitnot` drops it.
-STOP_PARSING = "--%"
+ESCAPED = "--escaped"
 
 # PowerShell cuts a word such as `-a.b` or `-a:b` in two, so one with a single dash is plain only if it is a number.
 PLAIN_ON_WINDOWS = re.compile(r"(?:--|[\w./\\])[\w+=:./\\-]*|-[0-9]+")
 BACKSLASHES_BEFORE_QUOTE = re.compile(r'(\\+)(?="|\Z)')
-# What PowerShell would change between double quotes, or would not pass on: it drops an empty word.
-MISREAD_BY_POWERSHELL = re.compile(r'[$`\u201c-\u201e]|""|\\"')
+UNQUOTABLE = re.compile(r'["\u201c-\u201e$`%\x00-\x1f]|\\\Z|\A\Z')
+TO_ESCAPE = re.compile(r"\{|" + UNQUOTABLE.pattern)
+ESCAPE = re.compile(r"\{([0-9a-f]{0,4})\}")
 
 
 def quote(word: object) -> str:
+    """For a part of a command. On Windows, cmd.exe's spelling stands where the shells differ."""
     text = str(word)
     if not IS_FOR_WINDOWS:
         return shlex.quote(text)
@@ -30,7 +35,15 @@ def quote_all(words: Iterable[object]) -> str:
 
 
 def zeitnot_command(*words: object) -> str:
-    arguments = quote_all(words)
-    if IS_FOR_WINDOWS and MISREAD_BY_POWERSHELL.search(arguments):
-        return f"zeitnot {STOP_PARSING} {arguments}"
-    return f"zeitnot {arguments}"
+    texts = list(map(str, words))
+    if IS_FOR_WINDOWS and any(map(UNQUOTABLE.search, texts)):
+        texts = [ESCAPED, *(TO_ESCAPE.sub(_escape, text) for text in texts)]
+    return quote_all(["zeitnot", *texts])
+
+
+def unescape(word: str) -> str:
+    return ESCAPE.sub(lambda found: found[1] and chr(int(found[1], 16)), word)
+
+
+def _escape(found: re.Match[str]) -> str:
+    return f"{{{ord(found[0]):x}}}" if found[0] else "{}"

@@ -2,7 +2,8 @@
 #ifndef ZEITNOT_NETWORKS_AVX2_H
 #define ZEITNOT_NETWORKS_AVX2_H
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_MSC_VER)
+/* Not on Windows, where GCC keeps these vectors on a stack that is not aligned for them. */
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
 #include <immintrin.h>
 #include <string.h>
 

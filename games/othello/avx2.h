@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-#if defined(__GNUC__) && defined(__x86_64__) && !defined(_MSC_VER)
+/* Not on Windows, where GCC keeps these vectors on a stack that is not aligned for them. */
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(_WIN32)
 #include <immintrin.h>
 
 #define AVX2_FUNCTION static inline __attribute__((target("avx2")))

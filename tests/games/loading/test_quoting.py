@@ -1,9 +1,9 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 from tests.support.commands import write
 from zeitnot.bot.cli.main import _expand_wildcards, main
@@ -36,10 +36,8 @@ def test_this_systems_shell_reads_the_words_back(tmp_path):
     [
         (["check", r"C:\bots\mine.py", "--seed", -3], r"zeitnot check C:\bots\mine.py --seed -3"),
         (["--moves", "f5 d6", "a,b", "1@2", "-a.b", "it's"], """zeitnot --moves "f5 d6" "a,b" "1@2" "-a.b" "it's\""""),
-        (['uci:"a b"'], 'zeitnot --% "uci:""a b"""'),
-        (["$x"], 'zeitnot --% "$x"'),
-        (["a b\\"], 'zeitnot --% "a b\\\\"'),
-        ([""], 'zeitnot --% ""'),
+        (['uci:"a b"', "", "a b\\"], 'zeitnot --escaped "uci:{22}a b{22}" "{}" "a b{5c}"'),
+        (["$x", "%PATH%\n", "{22}"], 'zeitnot --escaped "{24}x" "{25}PATH{25}{a}" "{7b}22}"'),
     ],
 )
 def test_a_command_for_both_of_windows_shells(words, command, monkeypatch):
@@ -47,9 +45,12 @@ def test_a_command_for_both_of_windows_shells(words, command, monkeypatch):
     assert zeitnot_command(*words) == command
 
 
-def test_the_word_that_only_powershell_needs_is_dropped():
-    done = CliRunner().invoke(main, ["--%", "perft", "--game", "tictactoe", "--depth", "1", "--json"])
-    assert json.loads(done.stdout)["nodes"] == 9
+def test_an_escaped_command_is_read_back(monkeypatch):
+    monkeypatch.setattr(quoting, "IS_FOR_WINDOWS", True)
+    words = [*AWKWARD, "{22}", "two\nlines", "\u201c"]
+    between_quotes = [word.strip('"') for word in re.findall(r'"[^"]*"|\S+', zeitnot_command("perft", *words))]
+    with main.make_context("zeitnot", between_quotes[1:]) as context:
+        assert context.args == words
 
 
 def test_on_windows_wildcards_are_expanded_and_nothing_else(tmp_path, monkeypatch):

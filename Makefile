@@ -5,8 +5,10 @@ JOBS ?= 3
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Quoted for the shell, since the checkout's path may have spaces and apostrophes.
 ABSOLUTE_BIN := '$(subst ','\'',$(abspath $(BIN)))'
-DECLARATIONS := $(shell find games bot -name '*.pxd')
-HOT_SOURCES := $(DECLARATIONS) $(DECLARATIONS:.pxd=.py) $(shell find games bot -name '*.h')
+# Any module in games/ or beside a .pxd may hold constants that the compiled code takes over.
+HOT_FOLDERS := $(sort $(dir $(shell find games bot -name '*.pxd')))
+HOT_SOURCES := $(foreach folder,$(HOT_FOLDERS),$(wildcard $(addprefix $(folder)*,.py .pxd .h))) \
+	$(shell find games -name '*.py')
 
 # Downloading and compiling run side by side. Several goals, as in `make clean demo`, must keep their order.
 ifeq ($(word 2,$(MAKECMDGOALS)),)
@@ -14,7 +16,7 @@ MAKEFLAGS += --jobs=2
 endif
 
 # Most of a dependency is never imported, so Python writes the bytecode at the first import, in place of pip.
-INSTALL := install --quiet --no-compile
+INSTALL := install --quiet --no-compile $(PIP_ARGS)
 unexport PYTHONDONTWRITEBYTECODE
 # Compiling is left to `$(VENV)/compiled`, since pip would hide its progress.
 INSTALL_CHECKOUT := ZEITNOT_COMPILE=no PYTHONWARNINGS='ignore:Editable installation' \
@@ -85,6 +87,6 @@ $(VENV)/dev: $(VENV)/installed
 	@touch $@
 
 # A stale extension would hide an edited source file.
-$(VENV)/compiled: $(VENV)/tools $(HOT_SOURCES) setup.py | view
+$(VENV)/compiled: $(VENV)/tools $(HOT_SOURCES) setup.py tools/join_units.py | view
 	$(BIN)/python setup.py --quiet build_ext --inplace
 	@touch $@

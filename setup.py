@@ -128,6 +128,9 @@ class BuildExtensions(build_ext):
             # An editable install would build in a temporary folder, and the next `make` would start over.
             self.build_lib, self.build_temp = "build/inplace", "build/objects"
         super().run()
+        if self.inplace:
+            for ext in self.extensions:  # `zeitnot doctor` takes a source that is newer than these for an unbuilt edit
+                os.utime(self.get_ext_fullpath(ext.name))
 
     def build_extensions(self) -> None:
         if not self.compiler_works():

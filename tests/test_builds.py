@@ -1,19 +1,25 @@
 """The compiled and the uncompiled build, and the ways to install them."""
 
+import itertools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.support.answers import answers
 from tests.support.commands import ROOT, run, write
 from zeitnot.games.kit.build import COMPILED
 
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 USERS_PROGRAM = """
     import asyncio
 
@@ -144,3 +150,29 @@ def install(source, checkout, folder):
         package = sdist_of(checkout) if source == "sdist" else f"git+{checkout.as_uri()}"
     check(python, "-m", "pip", "install", package)
     return python
+
+
+def test_every_requirement_has_one_lower_bound():
+    """`.ci/lowest` tests those, and cannot tell how old a requirement without one may be."""
+    project = SETTINGS["project"]
+    groups = [SETTINGS["build-system"]["requires"], project["dependencies"], *project["optional-dependencies"].values()]
+    bounds = defaultdict(set)
+    for requirement in map(Requirement, itertools.chain(*groups)):
+        bounds[requirement.name].update(each.version for each in requirement.specifier if each.operator == ">=")
+    assert {name: versions for name, versions in bounds.items() if len(versions) != 1} == {}
+
+
+def test_wheels_are_built_for_the_pythons_that_we_name():
+    named = re.findall(r"Python :: (3\.\d+)", " ".join(SETTINGS["project"]["classifiers"]))
+    assert SETTINGS["tool"]["cibuildwheel"]["build"] == [f"cp{version.replace('.', '')}-*" for version in named]
+    assert SETTINGS["project"]["requires-python"] == f">={named[0]}"
+    for page in ("README.md", "docs/install.md"):
+        assert f"Python {named[0]} to {named[-1]}." in (ROOT / page).read_text(encoding="utf-8")
+
+
+def test_nothing_tells_a_user_to_install_our_name_from_an_index():
+    files = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    files += [path for folder in ("bot", "games", "examples") for path in (ROOT / folder).rglob("*.py")]
+    by_name = re.compile(r"""pip install (?:-\S+ )*["']?zeitnot(?![-\w])(?!\S* @)""")
+    assert by_name.search("pip install -U 'zeitnot[fast]'")
+    assert [path.name for path in files if by_name.search(path.read_text(encoding="utf-8"))] == []

@@ -42,6 +42,7 @@ COMMANDS = (
     "tune",
     "uci",
     "gtp",
+    "doctor",
 )
 BAD_INPUT = 2
 INTERRUPTED = 130

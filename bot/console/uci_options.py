@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 
 from zeitnot.bot.engine.agents.loading import AGENT_NAMES
-from zeitnot.bot.engine.engine import usable_cores
 from zeitnot.bot.engine.workers.messages import Traits
 from zeitnot.bot.search.alphabeta.search import MAX_MEMORY_MB
 from zeitnot.bot.search.parallel import MAX_WORKERS
+from zeitnot.bot.support.cores import usable_cores
 from zeitnot.games.loading.words import Options, join_word, split_word
 from zeitnot.protocol.uci import UciOption
 

@@ -20,6 +20,7 @@ from zeitnot.bot.engine.workers.pool import START_SECONDS, Pool
 from zeitnot.bot.engine.workers.process import Confinement, WorkerProcess
 from zeitnot.bot.search.parallel import MAX_WORKERS
 from zeitnot.bot.support.clock import UNTIMED_SECONDS, now
+from zeitnot.bot.support.cores import usable_cores
 from zeitnot.bot.support.shell import replay_hint
 from zeitnot.bot.support.tasks import call_within
 from zeitnot.bot.support.timers import begin_fine_timers, end_fine_timers
@@ -32,10 +33,6 @@ logger = logging.getLogger(__name__)
 
 EXPECTED_MOVES = 25  # in a game that the workers were not warmed for
 CPU_POLL_SECONDS = 0.001  # the shortest wait for CPU time to pass
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Engine:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from zeitnot.bot.engine.agents.files import digest_of
-from zeitnot.bot.engine.engine import Engine, usable_cores
+from zeitnot.bot.engine.engine import Engine
 from zeitnot.bot.engine.human import create_engine
 from zeitnot.bot.ladders.base import Ladder, LadderSettings
 from zeitnot.bot.ladders.policy import Policy
@@ -23,6 +23,7 @@ from zeitnot.bot.player.observers.recorder import ProgressLog, Recorder
 from zeitnot.bot.player.player import Player
 from zeitnot.bot.storage.bot_store import BotStore
 from zeitnot.bot.storage.database import RecordsDroppedError
+from zeitnot.bot.support.cores import usable_cores
 from zeitnot.bot.support.result import UnsavedResultError
 
 logger = logging.getLogger(__name__)

@@ -21,5 +21,5 @@ def warn_once_if_uncompiled() -> None:
     if not COMPILED:
         say_once(
             "zeitnot is running uncompiled, so search is about 100 times slower. No C compiler or Python headers were "
-            "found when it was installed: install them, then install zeitnot again."
+            "found when it was installed. `zeitnot doctor` says what to do."
         )

@@ -9,6 +9,16 @@ cdef extern from "zeitnot/games/othello/avx2.h":
     uint64_t avx2_legal_squares(uint64_t own, uint64_t other) noexcept
     uint64_t avx2_flips(uint64_t own, uint64_t other, uint64_t* rays, int square) noexcept
 
+cdef extern from *:
+    """
+    #if defined(__POPCNT__) || defined(_M_X64) || defined(_M_IX86)
+    #define zn_has_popcnt() 1
+    #else
+    #define zn_has_popcnt() 0
+    #endif
+    """
+    bint has_popcnt "zn_has_popcnt" () noexcept
+
 cdef bint _vectors
 cdef uint64_t* RAYS
 cdef uint8_t* LINE_FLIPS

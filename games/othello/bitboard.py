@@ -5,7 +5,10 @@ from __future__ import annotations
 from zeitnot.games.kit.intrinsics import IN_C, bit, highest_bit, lowest_bit, popcount, wrap
 from zeitnot.games.kit.memory import TABLES
 
-if not IN_C:  # avx2.h defines these, and only compiled code calls them
+if not IN_C:  # the .pxd and avx2.h define these for compiled code
+
+    def has_popcnt() -> bool:
+        return False
 
     def has_avx2() -> bool:
         return False
@@ -59,6 +62,11 @@ def use_vectors(wanted: bool) -> bool:
 
 
 use_vectors(True)
+
+
+def special_instructions() -> list[str]:
+    """Those that this build uses here, beyond what every processor of its family has."""
+    return [name for name, is_used in (("popcnt", has_popcnt()), ("avx2", has_avx2())) if is_used]
 
 
 def _run_ends(own: int, jumpable: int, step: int) -> int:

@@ -10,10 +10,11 @@ import statistics
 import zeitnot
 from tests.benchmarks.support.harness import LeftOutError, benchmark
 from tests.support.random_play import position_at
-from zeitnot.bot.engine.engine import Engine, usable_cores
+from zeitnot.bot.engine.engine import Engine
 from zeitnot.bot.engine.turn import Turn
 from zeitnot.bot.search.alphabeta.search import AlphaBeta
 from zeitnot.bot.support.clock import now
+from zeitnot.bot.support.cores import usable_cores
 from zeitnot.games.kit.control import Control
 from zeitnot.games.loading.position import Position
 from zeitnot.games.loading.spec import parse_game

@@ -12,13 +12,14 @@ import time
 
 import zeitnot
 from tests.benchmarks.support.harness import LeftOutError, StolenCpu, benchmark
-from zeitnot.bot.engine.engine import Engine, usable_cores
+from zeitnot.bot.engine.engine import Engine
 from zeitnot.bot.lab.matches.driver import isolated, run_settings
 from zeitnot.bot.lab.matches.models import ScheduledGame
 from zeitnot.bot.lab.matches.one_game import Entrant, play_out
 from zeitnot.bot.lab.matches.openings import Opening
 from zeitnot.bot.lab.matches.runner import LocalRunner
 from zeitnot.bot.referee.match import Match
+from zeitnot.bot.support.cores import usable_cores
 from zeitnot.games.loading.spec import parse_game
 from zeitnot.protocol.clock import TimeControl
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from typing import Protocol, Self
 
 from zeitnot.bot.engine.agents.loading import cores_named_in, ponders_by_word
-from zeitnot.bot.engine.engine import Engine, usable_cores
+from zeitnot.bot.engine.engine import Engine
 from zeitnot.bot.engine.faults import AgentLoadError
 from zeitnot.bot.engine.human import HumanEngine, create_engine, is_human
 from zeitnot.bot.engine.isolation.entrant_process import EntrantProcess
@@ -26,6 +26,7 @@ from zeitnot.bot.lab.matches.order import WARM_AGENTS
 from zeitnot.bot.objects.words import display_name
 from zeitnot.bot.referee.match import Match
 from zeitnot.bot.search.parallel import MAX_WORKERS
+from zeitnot.bot.support.cores import usable_cores
 from zeitnot.bot.support.text import abridged
 from zeitnot.games.loading.position import Position
 from zeitnot.games.loading.spec import GameSpec, parse_game

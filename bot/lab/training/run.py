@@ -9,11 +9,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from zeitnot.bot.engine.engine import usable_cores
 from zeitnot.bot.lab.matches.closing import closing_match
 from zeitnot.bot.lab.training.result import TrainingResult
 from zeitnot.bot.lab.validation import check_count
 from zeitnot.bot.objects.words import AgentLike, GameLike, agent_word, game_word
+from zeitnot.bot.support.cores import usable_cores
 from zeitnot.bot.support.output_files import output_path
 from zeitnot.games.loading.spec import GameSpec, parse_game
 from zeitnot.games.loading.text_files import StrPath, typed_path

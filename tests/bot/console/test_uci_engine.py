@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.consoles import ZEITNOT, Console
 from zeitnot import Chess
-from zeitnot.bot.engine.engine import usable_cores
+from zeitnot.bot.support.cores import usable_cores
 
 MATE_IN_TWO = "k7/8/2K5/8/8/8/8/1R6 w - - 0 1"
 SHUFFLE = "g1f3 g8f6 f3g1 f6g8 "

@@ -8,8 +8,8 @@ import zeitnot
 from tests.support.array_games import NOUGHTS, write_nim
 from tests.support.commands import last_json, run, run_json, running, write
 from tests.support.raw_client import Peer
-from zeitnot.bot.engine.engine import usable_cores
 from zeitnot.bot.lab.check.run import check_file
+from zeitnot.bot.support.cores import usable_cores
 
 pytest.importorskip("numba")
 

@@ -157,15 +157,17 @@ class BuildExtensions(build_ext):
         self.finished.append(ext.name)
         if is_changed:
             part = ext.name.removeprefix("zeitnot.").removesuffix("_unit").replace("._", ".").rstrip(".")
-            sys.stderr.write(f"Compiled {len(self.finished)} of {len(self.extensions)}: {part}\n")
+            sys.stdout.write(f"Compiled {len(self.finished)} of {len(self.extensions)}: {part}\n")
+            sys.stdout.flush()
 
     def flags(self) -> list[str]:
         if self.compiler.compiler_type == "msvc":
             return ["/O2"]
         # Every x86-64 processor since 2008 counts bits in hardware. macOS builds for two processors at once.
         popcount = ["-mpopcnt"] if platform.machine() == "x86_64" and sys.platform != "darwin" else []
+        # Unrolling loops over four directions or the like is what -O3 would gain, in less time.
         # Without fused multiplications both builds round alike. Warnings about generated C help nobody.
-        return ["-O2", "-g0", "-ffp-contract=off", "-w", *popcount]
+        return ["-O2", "-fpeel-loops", "-g0", "-ffp-contract=off", "-w", *popcount]
 
     def compiler_works(self) -> bool:
         with tempfile.TemporaryDirectory() as folder:

@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.checkers.steps cimport BOARD, jumpers, movers, offset, stepped
-from zeitnot.games.kit.intrinsics cimport bit, lowest_bit
+from zeitnot.games.kit.intrinsics cimport bit, lowest_bit, mix
 
 cdef int ORIGIN_MASK, CAPTURE, ROUTE_SHIFT
 
+cdef inline uint64_t position_key(uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept
 @cython.locals(count=int, direction=int, origins=uint64_t)
 cdef int list_steps(int* items, uint64_t own, uint64_t kings, int seat, uint64_t targets) noexcept
 @cython.locals(count=int, origins=uint64_t, origin=int, directions=int, empty=uint64_t)
@@ -20,3 +20,5 @@ cdef int destination(int move) noexcept
 cdef uint64_t captured(int move) noexcept
 @cython.locals(square=int, route=int)
 cdef list visited(int move)
+@cython.locals(crowned=uint64_t)
+cdef inline uint64_t kings_after(uint64_t kings, uint64_t origin, uint64_t target, uint64_t taken) noexcept

@@ -4,12 +4,16 @@ A move holds its first square in bits 0-5 and `CAPTURE` in bit 6. From `ROUTE_SH
 for each hop, first hop lowest, and then a closing 1.
 """
 
-from zeitnot.games.checkers.steps import BOARD, jumpers, movers, offset, stepped
-from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit
+from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, offset, stepped
+from zeitnot.games.kit.intrinsics import Ints, bit, lowest_bit, mix
 
 ORIGIN_MASK = 63
 CAPTURE = 64
 ROUTE_SHIFT = 7
+
+
+def position_key(own: int, other: int, kings: int, seat: int) -> int:
+    return mix(mix(mix(own << 1 | seat) ^ other) ^ kings)
 
 
 def list_steps(items: Ints, own: int, kings: int, seat: int, targets: int) -> int:
@@ -58,8 +62,10 @@ def _follow(items: Ints, count: int, move: int, shift: int, piece: int, directio
 def destination(move: int) -> int:
     """The bit index of the square where the move ends."""
     square, route = move & ORIGIN_MASK, move >> ROUTE_SHIFT
+    if not move & CAPTURE:
+        return square + offset(route & 3)
     while route > 1:
-        square += offset(route & 3) * (2 if move & CAPTURE else 1)
+        square += 2 * offset(route & 3)
         route >>= 2
     return square
 
@@ -68,11 +74,17 @@ def captured(move: int) -> int:
     """The squares that the move jumps over."""
     jumped = 0
     square, route = move & ORIGIN_MASK, move >> ROUTE_SHIFT
-    while route > 1 and move & CAPTURE:
+    while move & CAPTURE and route > 1:
         jumped |= bit(square + offset(route & 3))
         square += 2 * offset(route & 3)
         route >>= 2
     return jumped
+
+
+def kings_after(kings: int, origin: int, target: int, taken: int) -> int:
+    """Once a piece has gone from `origin` to `target`, which are bitboards like the rest."""
+    crowned = target if kings & origin else target & (BLACK_HOME | WHITE_HOME)
+    return kings & ~(origin | taken) | crowned
 
 
 def visited(move: int) -> list[int]:

@@ -1,9 +1,9 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.checkers.steps cimport jumpers
 from zeitnot.games.kit.intrinsics cimport Ints, as_ints, lowest_bit, popcount
 from zeitnot.games.kit.memory cimport TABLES, Memory
+from zeitnot.games.kit.score_cache cimport ScoreCache
 
 cdef int PIECE_COUNTS, KING_COUNTS, THREATS, OPPOSITION, KING_SQUARES, WINDOWS, STAGE_SIZE, MOST_PATTERNS
 cdef uint64_t EVEN_ROWS
@@ -22,6 +22,7 @@ cdef object terms_of(uint64_t own, uint64_t other, uint64_t kings, int seat, dou
 cdef class CheckersEvaluator:
     cdef object _view
     cdef Ints _weights
+    cdef ScoreCache _cache
 
-    @cython.locals(start=int, score=int, index=int)
+    @cython.locals(key=uint64_t, start=int, score=int, index=int)
     cdef int evaluate(self, Ints found, uint64_t own, uint64_t other, uint64_t kings, int seat) noexcept

@@ -8,12 +8,14 @@ import array
 import functools
 from pathlib import Path
 
+from zeitnot.games.checkers.bitboard import position_key
 from zeitnot.games.checkers.features import FEATURE_COUNT, WEIGHTS, measure
 from zeitnot.games.checkers.notation import squares
 from zeitnot.games.checkers.steps import jumpers
 from zeitnot.games.kit.intrinsics import Ints, as_ints, lowest_bit, popcount
 from zeitnot.games.kit.memory import TABLES, Memory
 from zeitnot.games.kit.model import Terms, Weights, read_weights
+from zeitnot.games.kit.score_cache import ScoreCache
 
 LAYOUT = "checkers-windows-1"
 STAGES = 4
@@ -92,9 +94,13 @@ class CheckersEvaluator:
         numbers = UNTRAINED * STAGES if weights is None else weights.integers(LAYOUT, STAGES * STAGE_SIZE)
         self._view = memoryview(array.array("i", numbers)).cast("B")
         self._weights = as_ints(self._view)
+        self._cache = ScoreCache()
 
     def evaluate(self, found: Ints, own: int, other: int, kings: int, seat: int) -> int:
         """In hundredths of a man. `found` is room for `MOST_PATTERNS` numbers."""
+        key = position_key(own, other, kings, seat)
+        if self._cache.find(key):
+            return self._cache.score
         start = STAGE_SIZE * _stage_of(popcount(own | other))
         measure(found, own, other, kings, seat)
         score = 0
@@ -102,7 +108,9 @@ class CheckersEvaluator:
             score += self._weights[start + index] * found[index]
         for index in range(_list_patterns(found, own, other, kings, seat)):
             score += self._weights[start + found[index]]
-        return (score + 5) // 10
+        score = (score + 5) // 10
+        self._cache.keep(key, score)
+        return score
 
 
 @functools.lru_cache(maxsize=4)

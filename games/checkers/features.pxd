@@ -1,7 +1,6 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.checkers.steps cimport BLACK_HOME, BOARD, WHITE_HOME, movers, neighbours, stepped
 from zeitnot.games.kit.intrinsics cimport popcount
 
 cdef int FEATURE_COUNT, EARLY_PIECES, ENDING_PIECES

@@ -1,9 +1,8 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.games.checkers.steps cimport BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
 from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList, checked_seat
-from zeitnot.games.kit.intrinsics cimport bit, mix, popcount
+from zeitnot.games.kit.intrinsics cimport bit, popcount
 
 cdef int QUIET_PLY_LIMIT
 
@@ -30,6 +29,8 @@ cdef class Checkers(FastGame):
     cdef int64_t fast_evaluate(self) except? -1
     cdef inline int _move_count_scale(self) noexcept
     cdef uint64_t fast_key(self) except? 0
+    @cython.locals(origin=uint64_t, target=uint64_t, taken=uint64_t, kings=uint64_t)
+    cdef uint64_t fast_key_after(self, int move) except? 0
     cdef str fast_text(self, int move)
     @cython.locals(black=uint64_t, white=uint64_t, index=int, square=int)
     cdef int fast_cells(self, uint64_t* cells) except -1

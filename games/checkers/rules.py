@@ -9,15 +9,17 @@ from zeitnot.games.checkers.bitboard import (
     ORIGIN_MASK,
     captured,
     destination,
+    kings_after,
     list_captures,
     list_steps,
+    position_key,
     visited,
 )
 from zeitnot.games.checkers.evaluation import MOST_PATTERNS, SHIPPED, evaluator_for, terms_of
 from zeitnot.games.checkers.features import WEIGHTS, measure
 from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
 from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList, checked_seat
-from zeitnot.games.kit.intrinsics import Words, bit, mix, popcount
+from zeitnot.games.kit.intrinsics import Words, bit, popcount
 from zeitnot.games.kit.model import Model, Terms, Weights
 from zeitnot.games.kit.pruning import Pruning
 
@@ -70,13 +72,9 @@ class Checkers(FastGame):
         self.ply += 1
         # A king's capture may end where it began.
         origin, target = bit(move & ORIGIN_MASK), bit(destination(move))
-        taken = captured(move) if move & CAPTURE else 0
-        if self._kings & origin:
-            self._kings = self._kings & ~(origin | taken) | target
-            self._quiet_plies = 0 if taken else self._quiet_plies + 1
-        else:
-            self._kings = self._kings & ~taken | target & (BLACK_HOME | WHITE_HOME)
-            self._quiet_plies = 0
+        taken = captured(move)
+        self._quiet_plies = self._quiet_plies + 1 if self._kings & origin and not taken else 0
+        self._kings = kings_after(self._kings, origin, target, taken)
         self._own, self._other = self._other ^ taken, self._own ^ origin | target
         self._seat ^= 1
         return 0
@@ -147,7 +145,13 @@ class Checkers(FastGame):
         return PRUNING
 
     def fast_key(self) -> int:
-        return mix(mix(mix(self._own << 1 | self._seat) ^ self._other) ^ self._kings)
+        return position_key(self._own, self._other, self._kings, self._seat)
+
+    def fast_key_after(self, move: int) -> int:
+        origin, target = bit(move & ORIGIN_MASK), bit(destination(move))
+        taken = captured(move)
+        kings = kings_after(self._kings, origin, target, taken)
+        return position_key(self._other ^ taken, self._own ^ origin | target, kings, self._seat ^ 1)
 
     def fast_text(self, move: int) -> str:
         return ("x" if move & CAPTURE else "-").join(map(str, visited(move)))

@@ -1,4 +1,4 @@
-"""The checkers board as bits, and single steps on it. This is the Python twin of `steps.pxd`, where C can fold them.
+"""The checkers board as bits, and single steps on it.
 
 Squares 1 to 32 are bits 0 to 34, with an unused bit after every eighth. Each diagonal step is then a shift by 4 or
 5, and a step off the side lands on an unused bit. Black (seat 0) moves towards the high bits.

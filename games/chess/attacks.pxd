@@ -1,11 +1,11 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-from zeitnot.games.chess.codes cimport forward, sideways
+from zeitnot.games.chess.codes cimport BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, forward, sideways
 from zeitnot.games.kit.intrinsics cimport IN_C, Words, bit, highest_bit, lowest_bit, popcount, random_bits, wrap
 from zeitnot.games.kit.memory cimport TABLES, Memory
 
-cdef Words KNIGHT_ATTACKS, KING_ATTACKS, PAWN_ATTACKS, SLIDER_REACH, BETWEEN, RAY_THROUGH, RAYS, LOOKUPS, SLIDES
+cdef Words KNIGHT_ATTACKS, KING_ATTACKS, PAWN_ATTACKS, SLIDER_REACH, REACH, BETWEEN, RAY_THROUGH, RAYS, LOOKUPS, SLIDES
 
 cdef uint64_t rook_attacks(int square, uint64_t occupied) noexcept
 cdef uint64_t bishop_attacks(int square, uint64_t occupied) noexcept
@@ -24,5 +24,7 @@ cpdef uint64_t find_magic(int slider) except 0
 cdef void _fill_steps(int square) noexcept
 @cython.locals(direction=int, across=int, up=int, slider=int, file=int, rank=int, ray=uint64_t, target=int)
 cdef _fill_lines(int square)
+@cython.locals(side=int)
+cdef void _fill_reach(int square) noexcept
 @cython.locals(square=int, offset=uint64_t, slider=int, mask=uint64_t, blockers=uint64_t)
 cdef _fill_tables()

@@ -3,7 +3,7 @@
 A slider is a rook on square `s`, numbered `s`, or a bishop there, numbered `64 + s`.
 """
 
-from zeitnot.games.chess.codes import forward, sideways
+from zeitnot.games.chess.codes import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, forward, sideways
 from zeitnot.games.chess.magics import MAGICS
 from zeitnot.games.kit.intrinsics import IN_C, bit, highest_bit, lowest_bit, popcount, random_bits, wrap
 from zeitnot.games.kit.memory import TABLES, Memory
@@ -15,6 +15,7 @@ KNIGHT_ATTACKS = TABLES.words(64)
 KING_ATTACKS = TABLES.words(64)
 PAWN_ATTACKS = TABLES.words(2 * 64)  # by side, then square
 SLIDER_REACH = TABLES.words(128)  # on an empty board
+REACH = TABLES.words(14 * 64)  # by piece, then square: the same for any piece
 BETWEEN = TABLES.words(64 * 64)  # the squares strictly between two that share a line
 RAY_THROUGH = TABLES.words(64 * 64)  # from the first square, through the second, to the edge
 RAYS = TABLES.words(64 * 8)  # by square, then direction
@@ -104,10 +105,21 @@ def _fill_lines(square: int) -> None:
         SLIDER_REACH[slider] |= ray
 
 
+def _fill_reach(square: int) -> None:
+    for side in range(2):
+        REACH[64 * (PAWN + side) + square] = PAWN_ATTACKS[64 * side + square]
+        REACH[64 * (KNIGHT + side) + square] = KNIGHT_ATTACKS[square]
+        REACH[64 * (BISHOP + side) + square] = SLIDER_REACH[64 + square]
+        REACH[64 * (ROOK + side) + square] = SLIDER_REACH[square]
+        REACH[64 * (QUEEN + side) + square] = SLIDER_REACH[square] | SLIDER_REACH[64 + square]
+        REACH[64 * (KING + side) + square] = KING_ATTACKS[square]
+
+
 def _fill_tables() -> None:
     for square in range(64):
         _fill_steps(square)
         _fill_lines(square)
+        _fill_reach(square)
     offset = 0
     for slider in range(128):
         mask = LOOKUPS[4 * slider]

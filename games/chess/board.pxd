@@ -5,7 +5,7 @@ from zeitnot.games.chess.codes cimport (
     BISHOP, EMPTY, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, castled_king, castled_rook, promotion_of, source_of,
     target_of,
 )
-from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, lowest_bit, mix
+from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, lowest_bit, mix, prefetch
 from zeitnot.games.kit.memory cimport TABLES, Memory
 
 cdef int SAVED_WORDS, FIRST_ROOK_KEY
@@ -31,13 +31,15 @@ cdef class ChessBoard:
     cdef void allow_castling(self, int right, int rook) noexcept
     cdef inline void begin(self, int side, int castling, int skipped, int quiet_plies) noexcept
     cdef int king(self, int side) noexcept
-    @cython.locals(pieces=Words, found=uint64_t, sliders=uint64_t)
-    cdef uint64_t attackers(self, int square, int side, uint64_t occupied) noexcept
+    @cython.locals(pieces=Words, found=uint64_t)
+    cdef inline uint64_t attackers(self, int square, int side, uint64_t occupied) noexcept
     cdef uint64_t pawn_key(self) noexcept
     @cython.locals(capturers=uint64_t, pawns=uint64_t, pawn=uint64_t, occupied=uint64_t)
     cdef uint64_t en_passant_capturers(self, int square) noexcept
     @cython.locals(source=int, target=int, side=int, piece=int, captured=int, quiet_plies=int, skipped=int, castling=int)
     cdef void make(self, int move, Words saved, int offset) noexcept
+    @cython.locals(source=int, target=int, piece=int, captured=int, key=uint64_t)
+    cdef uint64_t likely_key_after(self, int move) noexcept
     @cython.locals(side=int)
     cdef void _move_king_and_rook(self, int king, int rook, int king_target, int rook_target) noexcept
     cdef void skip(self, Words saved, int offset) noexcept

@@ -5,7 +5,6 @@ from zeitnot.games.chess.attacks import (
     KING_ATTACKS,
     KNIGHT_ATTACKS,
     PAWN_ATTACKS,
-    SLIDER_REACH,
     bishop_attacks,
     rook_attacks,
 )
@@ -24,8 +23,8 @@ from zeitnot.games.chess.codes import (
     source_of,
     target_of,
 )
-from zeitnot.games.chess.weights import PackedWeights
-from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix
+from zeitnot.games.chess.weights import CACHE_SLOTS, PackedWeights
+from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix, prefetch
 from zeitnot.games.kit.memory import TABLES, Memory
 
 SAVED_WORDS = 3  # what `make` saves. The first word is the key
@@ -101,6 +100,7 @@ class ChessBoard:
         self.side, self.castling, self.quiet_plies = side, castling, quiet_plies
         self.en_passant = skipped if skipped and self.en_passant_capturers(skipped) else 0
         self.key ^= KEYS[self.en_passant] ^ self._castling_keys[castling] ^ (SIDE_KEY if side else 0)
+        prefetch(self.weights.cache, self.key & (CACHE_SLOTS - 1))
         self.checkers = self.attackers(self.king(side), side ^ 1, self.pieces[0] | self.pieces[1])
 
     def king(self, side: int) -> int:
@@ -111,12 +111,8 @@ class ChessBoard:
         pieces = self.pieces
         found = PAWN_ATTACKS[64 * (side ^ 1) + square] & pieces[PAWN + side]
         found |= KNIGHT_ATTACKS[square] & pieces[KNIGHT + side] | KING_ATTACKS[square] & pieces[KING + side]
-        # Mostly no slider is in line with the square, which saves a read from the large table.
-        sliders = SLIDER_REACH[64 + square] & (pieces[BISHOP + side] | pieces[QUEEN + side])
-        if sliders:
-            found |= bishop_attacks(square, occupied) & sliders
-        sliders = SLIDER_REACH[square] & (pieces[ROOK + side] | pieces[QUEEN + side])
-        return found | rook_attacks(square, occupied) & sliders if sliders else found
+        found |= bishop_attacks(square, occupied) & (pieces[BISHOP + side] | pieces[QUEEN + side])
+        return found | rook_attacks(square, occupied) & (pieces[ROOK + side] | pieces[QUEEN + side])
 
     def pawn_key(self) -> int:
         return mix(mix(self.pieces[PAWN]) ^ self.pieces[PAWN + 1])
@@ -161,6 +157,13 @@ class ChessBoard:
             self._remove(ROOK + side, source + 3 if target > source else source - 4)
             self.put(ROOK + side, (source + target) >> 1)
         self.begin(side ^ 1, castling, skipped, quiet_plies)
+
+    def likely_key_after(self, move: int) -> int:
+        """Wrong only where the move promotes, or has to do with castling or en passant."""
+        source, target = source_of(move), target_of(move)
+        piece, captured = self.squares[source], self.squares[target]
+        key = self.key ^ SIDE_KEY ^ KEYS[self.en_passant] ^ KEYS[64 * piece + source] ^ KEYS[64 * piece + target]
+        return key ^ KEYS[64 * captured + target] if captured else key
 
     def _move_king_and_rook(self, king: int, rook: int, king_target: int, rook_target: int) -> None:
         """In Chess960 either may stay where it is, or go to where the other stood."""

@@ -18,7 +18,7 @@ cdef bint can_move(ChessBoard board, Ints scratch) noexcept
 cdef bint is_legal(ChessBoard board, int move, Ints scratch) noexcept
 @cython.locals(index=int)
 cdef bint _is_listed(ChessBoard board, int move, Ints scratch) noexcept
-@cython.locals(source=int, target=int, side=int, king=int, occupied=uint64_t, piece=int)
+@cython.locals(source=int, target=int, side=int, king=int, occupied=uint64_t, piece=int, sliders=uint64_t)
 cdef bint gives_check(ChessBoard board, int move) noexcept
 @cython.locals(kind=int, diagonal=uint64_t)
 cdef uint64_t attacks_of(int piece, int square, uint64_t occupied) noexcept

@@ -9,6 +9,7 @@ from zeitnot.games.chess.attacks import (
     KNIGHT_ATTACKS,
     PAWN_ATTACKS,
     RAY_THROUGH,
+    REACH,
     SLIDER_REACH,
     bishop_attacks,
     rook_attacks,
@@ -116,9 +117,10 @@ def gives_check(board: ChessBoard, move: int) -> bool:
     source, target, side = source_of(move), target_of(move), board.side
     king, occupied = board.king(side ^ 1), (board.pieces[0] | board.pieces[1]) ^ bit(source) | bit(target)
     piece = promotion_of(move) + side if promotion_of(move) else board.squares[source]
-    if attacks_of(piece, target, occupied) & bit(king):
+    if REACH[64 * piece + target] & bit(king) and not BETWEEN[64 * target + king] & occupied:
         return piece & KIND != KING  # which only seems to, where it castles with a rook beside the other king
-    return RAY_THROUGH[64 * king + source] != 0 and board.attackers(king, side, occupied) != 0
+    sliders = board.pieces[BISHOP + side] | board.pieces[ROOK + side] | board.pieces[QUEEN + side]
+    return RAY_THROUGH[64 * king + source] & sliders != 0 and board.attackers(king, side, occupied) != 0
 
 
 def attacks_of(piece: int, square: int, occupied: int) -> int:

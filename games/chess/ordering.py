@@ -4,6 +4,7 @@ from zeitnot.games.chess.attacks import KNIGHT_ATTACKS
 from zeitnot.games.chess.board import ChessBoard
 from zeitnot.games.chess.codes import (
     EMPTY,
+    END_RANKS,
     KIND,
     KING,
     KNIGHT,
@@ -87,11 +88,12 @@ def rank_moves(board: ChessBoard, moves: Ints, ranks: Ints, count: int) -> None:
     while knights:
         by_lesser |= KNIGHT_ATTACKS[lowest_bit(knights)]
         knights &= knights - 1
+    noisy_for_pawns = END_RANKS | bit(board.en_passant)
     for index in range(count):
         source, target = source_of(moves[index]), target_of(moves[index])
         piece = board.squares[source]
         kind = piece & KIND
-        if board.squares[target] or (kind == PAWN and gain(board, moves[index])):
+        if board.squares[target] or (bit(target) & noisy_for_pawns and kind == PAWN):
             if board.squares[target] != ROOK + board.side:
                 ranks[index] = _noisy_rank(board, moves[index], kind)
                 continue

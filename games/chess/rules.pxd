@@ -29,6 +29,7 @@ cdef class Chess(FastGame):
     cdef int _visits_since(self, int first_ply) noexcept
     cdef int64_t fast_evaluate(self) except? -1
     cdef uint64_t fast_key(self) except? 0
+    cdef uint64_t fast_key_after(self, int move) except? 0
     cdef str fast_text(self, int move)
     @cython.locals(square=int, piece=int)
     cdef int fast_cells(self, uint64_t* cells) except -1

@@ -136,6 +136,9 @@ class Chess(FastGame):
     def fast_key(self) -> int:
         return self._board.key
 
+    def fast_key_after(self, move: int) -> int:
+        return self._board.likely_key_after(move)
+
     def fast_text(self, move: int) -> str:
         return SQUARES[source_of(move)] + SQUARES[target_of(move)] + PROMOTIONS[promotion_of(move) >> 1]
 

@@ -1,15 +1,7 @@
 cimport cython
 from libc.stdint cimport uint64_t
 
-cdef extern from *:
-    """
-    #ifdef __GNUC__
-    #define zn_prefetch(words, index) __builtin_prefetch((words) + (index))
-    #else
-    #define zn_prefetch(words, index) ((void)0)
-    #endif
-    """
-    void prefetch "zn_prefetch" (uint64_t* words, uint64_t index) noexcept
+from zeitnot.games.kit.intrinsics cimport prefetch
 
 cdef int UNBOUNDED, NO_MOVE
 

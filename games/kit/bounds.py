@@ -1,13 +1,7 @@
 """The table of an exact solver: the bounds that it has proved on the scores of positions."""
 
-from zeitnot.games.kit.intrinsics import IN_C, Words
+from zeitnot.games.kit.intrinsics import prefetch
 from zeitnot.games.kit.memory import Memory
-
-if not IN_C:
-
-    def prefetch(words: Words, index: int) -> None:
-        """Compiled, this starts to bring the word into the processor's cache."""
-
 
 SMALL_PAGE_BYTES = 1 << 20  # a solve that needs no more than this is too short to wait for a huge page
 UNBOUNDED = 127

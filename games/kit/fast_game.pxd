@@ -15,7 +15,7 @@ cdef class MoveList:
 
     @cython.locals(memory=Memory, items=Ints, ranks=Ints)
     cdef int reserve(self, int count) except -1
-    @cython.locals(index=int, best=int)
+    @cython.locals(index=int, best=int, top=int, rank=int)
     cdef int take_best(self, int first, int count) noexcept
 
 
@@ -47,6 +47,7 @@ cdef class FastGame(Game):
     cdef bint fast_forces_answer(self, int move) except -1
     cdef bint fast_loses(self, int move, int amount) except -1
     cdef bint fast_skip_turn(self) except -1
+    cdef uint64_t fast_key_after(self, int move) except? 0
     cdef int fast_kind(self, int move) except -1
     cdef uint64_t fast_structure(self) except? 0
     cdef int fast_cells(self, uint64_t* cells) except -1

@@ -41,10 +41,13 @@ class MoveList:
 
     def take_best(self, first: int, count: int) -> int:
         """Swap the highest ranked of the moves from `first` on into that place, and return it."""
-        best = first
-        for index in range(first + 1, count):
-            if self.ranks[index] > self.ranks[best]:
-                best = index
+        best, top = first, self.ranks[first]
+        for index in range(
+            first + 1, count
+        ):  # in a form that compiles without a branch, which would be hard to predict
+            rank = self.ranks[index]
+            best = index if rank > top else best
+            top = max(top, rank)
         self.items[first], self.items[best] = self.items[best], self.items[first]
         self.ranks[first], self.ranks[best] = self.ranks[best], self.ranks[first]
         return self.items[first]
@@ -152,6 +155,10 @@ class FastGame(Game):
     def fast_skip_turn(self) -> bool:
         """Let the opponent move again, until `fast_undo`, and say so. Refuse where having to move may be a burden."""
         return False
+
+    def fast_key_after(self, move: int) -> int:
+        """What `fast_key` will be after this legal move, or 0 if that costs too much. A wrong one only loses time."""
+        return 0
 
     def fast_kind(self, move: int) -> int:
         """A small number for a legal move, which it shares with moves that serve the same end in other positions."""

@@ -51,6 +51,16 @@ cdef extern from *:
     const bint IN_C "1"
     Py_buffer* PyMemoryView_GET_BUFFER(object view)  # Cython's own declarations of Python take long to read
 
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define zn_prefetch(words, index) __builtin_prefetch((const uint64_t*)(words) + (index))
+    #else
+    #define zn_prefetch(words, index) ((void)0)
+    #endif
+    """
+    void prefetch "zn_prefetch" (uint64_t* words, uint64_t index) noexcept
+
 cdef inline uint64_t bit(int index) noexcept nogil:
     return (<uint64_t>1) << index
 

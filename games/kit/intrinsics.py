@@ -80,6 +80,10 @@ def as_doubles(view: memoryview) -> Doubles:
     return view.cast("d")
 
 
+def prefetch(words: Words, index: int) -> None:
+    """Compiled, this starts to bring the word into the processor's cache."""
+
+
 def copy_ints(target: Ints, source: Ints, count: int) -> None:
     target[:count] = source[:count]
 

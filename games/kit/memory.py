@@ -3,7 +3,18 @@
 import contextlib
 import mmap
 
-from zeitnot.games.kit.intrinsics import Bytes, Doubles, Ints, Words, as_bytes, as_doubles, as_ints, as_words
+from zeitnot.games.kit.intrinsics import (
+    Bytes,
+    Doubles,
+    Ints,
+    Shorts,
+    Words,
+    as_bytes,
+    as_doubles,
+    as_ints,
+    as_shorts,
+    as_words,
+)
 
 LAZY_BYTES = 1 << 20  # a block this large takes up memory only where it is written
 
@@ -16,6 +27,9 @@ class Memory:
 
     def octets(self, count: int) -> Bytes:
         return as_bytes(self._allocate(count))
+
+    def shorts(self, count: int) -> Shorts:
+        return as_shorts(self._allocate(2 * count))
 
     def ints(self, count: int) -> Ints:
         return as_ints(self._allocate(4 * count))

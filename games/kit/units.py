@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 # The .pxd of each is inline C, and its .py is the twin for code that runs as Python.
-NEVER_COMPILED = {"zeitnot.games.checkers.steps", "zeitnot.games.chess.codes", "zeitnot.games.kit.intrinsics"}
+NEVER_COMPILED = {"zeitnot.games.chess.codes", "zeitnot.games.kit.intrinsics"}
 
 
 def unit_of(module: str) -> str:

@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
 
-from zeitnot.games.kit.intrinsics cimport bit, highest_bit, lowest_bit, popcount, wrap
+from zeitnot.games.kit.intrinsics cimport bit, highest_bit, lowest_bit, mix, popcount, wrap
 from zeitnot.games.kit.memory cimport TABLES
 
 cdef extern from "zeitnot/games/othello/avx2.h":
@@ -24,6 +24,7 @@ cdef uint64_t* RAYS
 cdef uint8_t* LINE_FLIPS
 cdef uint64_t FILE_A, FILE_TO_ROW, NOT_FILE_A, NOT_FILE_H, INNER_FILES, SIDE_FILES, END_ROWS, EDGES, CORNERS
 
+cdef inline uint64_t discs_key(uint64_t own, uint64_t other) noexcept
 @cython.locals(upward=uint64_t, downward=uint64_t, pairs=uint64_t)
 cdef inline uint64_t _run_ends(uint64_t own, uint64_t jumpable, int step) noexcept
 @cython.locals(inner=uint64_t, ends=uint64_t)

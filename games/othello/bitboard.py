@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from zeitnot.games.kit.intrinsics import IN_C, bit, highest_bit, lowest_bit, popcount, wrap
+from zeitnot.games.kit.intrinsics import IN_C, bit, highest_bit, lowest_bit, mix, popcount, wrap
 from zeitnot.games.kit.memory import TABLES
 
 if not IN_C:  # the .pxd and avx2.h define these for compiled code
@@ -67,6 +67,10 @@ use_vectors(True)
 def special_instructions() -> list[str]:
     """Those that this build uses here, beyond what every processor of its family has."""
     return [name for name, is_used in (("popcnt", has_popcnt()), ("avx2", has_avx2())) if is_used]
+
+
+def discs_key(own: int, other: int) -> int:
+    return mix(mix(own) ^ other)
 
 
 def _run_ends(own: int, jumpable: int, step: int) -> int:

@@ -3,6 +3,7 @@ from libc.stdint cimport uint8_t, uint64_t
 
 from zeitnot.games.kit.intrinsics cimport Ints, as_bytes, as_ints, bit, popcount
 from zeitnot.games.kit.memory cimport TABLES
+from zeitnot.games.kit.score_cache cimport ScoreCache
 
 ctypedef uint64_t[12] Shapes
 
@@ -24,6 +25,9 @@ cdef tuple terms_of(uint64_t own, uint64_t other, object shared)
 cdef class Patterns:
     cdef object _view
     cdef uint8_t* _weights
+    cdef ScoreCache _cache
 
+    @cython.locals(key=uint64_t, score=int)
+    cdef int recall(self, uint64_t own, uint64_t other, uint64_t own_moves) noexcept
     @cython.locals(words=Shapes, discs=int, stage=Py_ssize_t, total=int, word=int, start=Py_ssize_t, numbers=uint64_t)
     cdef int evaluate(self, uint64_t own, uint64_t other, uint64_t own_moves) noexcept

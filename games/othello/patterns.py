@@ -10,7 +10,8 @@ import array
 from zeitnot.games.kit.intrinsics import as_bytes, as_ints, bit, popcount
 from zeitnot.games.kit.memory import TABLES
 from zeitnot.games.kit.model import Weights
-from zeitnot.games.othello.bitboard import legal_squares
+from zeitnot.games.kit.score_cache import ScoreCache
+from zeitnot.games.othello.bitboard import discs_key, legal_squares
 
 LAYOUT = "othello patterns 1"
 SHAPE_NAMES = (
@@ -118,6 +119,16 @@ class Patterns:
         weights.require(LAYOUT, STAGES * STAGE_SIZE)
         self._view = memoryview(weights.data)
         self._weights = as_bytes(self._view)
+        self._cache = ScoreCache()
+
+    def recall(self, own: int, other: int, own_moves: int) -> int:
+        """`evaluate`, for a position that is likely to be asked for again."""
+        key = discs_key(own, other)
+        if self._cache.find(key):
+            return self._cache.score
+        score = self.evaluate(own, other, own_moves)
+        self._cache.keep(key, score)
+        return score
 
     def evaluate(self, own: int, other: int, own_moves: int) -> int:
         """The final margin to expect, in hundredths of a disc."""

@@ -26,6 +26,8 @@ cdef class Othello(FastGame):
     cdef double fast_payoff(self) except? -2
     cdef int64_t fast_evaluate(self) except? -1
     cdef uint64_t fast_key(self) except? 0
+    @cython.locals(flipped=uint64_t)
+    cdef uint64_t fast_key_after(self, int move) except? 0
     cdef str fast_text(self, int move)
     @cython.locals(black=uint64_t, white=uint64_t, square=int)
     cdef int fast_cells(self, uint64_t* cells) except -1

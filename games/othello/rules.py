@@ -13,7 +13,7 @@ from zeitnot.games.kit.intrinsics import Words, bit, copy_words, lowest_bit, mix
 from zeitnot.games.kit.memory import TABLES
 from zeitnot.games.kit.model import Model, Weights, read_weights
 from zeitnot.games.kit.pruning import Pruning
-from zeitnot.games.othello.bitboard import final_margin, flips, legal_squares, stable_discs
+from zeitnot.games.othello.bitboard import discs_key, final_margin, flips, legal_squares, stable_discs
 from zeitnot.games.othello.evaluation import by_discs, by_features, by_squares
 from zeitnot.games.othello.patterns import Patterns, terms_of
 from zeitnot.games.othello.solver import PASS, OthelloSolver
@@ -93,13 +93,19 @@ class Othello(FastGame):
 
     def fast_evaluate(self) -> int:
         if self.evaluation == 0:
-            return self._patterns.evaluate(self._own, self._other, self._legal)
+            return self._patterns.recall(self._own, self._other, self._legal)
         if self.evaluation == 3:
             return by_features(self._own, self._other, self._legal)
         return by_discs(self._own, self._other) if self.evaluation == 1 else by_squares(self._own, self._other)
 
     def fast_key(self) -> int:
-        return mix(mix(mix(self._own) ^ self._other) ^ self._seat)
+        return mix(discs_key(self._own, self._other) ^ self._seat)
+
+    def fast_key_after(self, move: int) -> int:
+        if move == PASS:
+            return 0
+        flipped = flips(self._own, self._other, move)
+        return mix(discs_key(self._other ^ flipped, self._own | flipped | bit(move)) ^ self._seat ^ 1)
 
     def fast_text(self, move: int) -> str:
         return NAMES[move]
@@ -117,7 +123,7 @@ class Othello(FastGame):
             own, other = self._own | flipped | bit(move), self._other ^ flipped
             replies = legal_squares(other, own)
             if self.evaluation == 0:
-                moves.ranks[index] = -self._patterns.evaluate(other, own, replies) - 40 * popcount(replies)
+                moves.ranks[index] = -self._patterns.recall(other, own, replies) - 40 * popcount(replies)
             elif self.evaluation == 1:
                 moves.ranks[index] = -by_discs(other, own) - 60 * popcount(replies)
             else:

@@ -3,13 +3,12 @@ from libc.stdint cimport uint64_t
 
 from zeitnot.games.kit.bounds cimport Bounds
 from zeitnot.games.kit.control cimport Control
-from zeitnot.games.kit.intrinsics cimport bit, highest_bit, lowest_bit, mix, popcount, wrap
+from zeitnot.games.kit.intrinsics cimport bit, highest_bit, lowest_bit, popcount, wrap
 from zeitnot.games.kit.memory cimport TABLES, Memory
 
 cdef int PASS, WORST, FEW_EMPTIES, NEAR_EMPTIES, PATTERN_EMPTIES, PRESEARCH_EMPTIES, PRESEARCH_WINDOW, FIRST_RANK
 cdef uint64_t* QUADRANTS
 
-cdef inline uint64_t _key(uint64_t own, uint64_t other) noexcept
 @cython.locals(odd=uint64_t)
 cdef inline uint64_t _odd_quadrants(uint64_t empty) noexcept
 

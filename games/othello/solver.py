@@ -5,10 +5,11 @@ Every search has a null window: it asks whether the score is above `alpha`, and 
 
 from zeitnot.games.kit.bounds import Bounds
 from zeitnot.games.kit.control import Control
-from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, mix, popcount, wrap
+from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, popcount, wrap
 from zeitnot.games.kit.memory import TABLES, Memory
 from zeitnot.games.othello.bitboard import (
     CORNERS,
+    discs_key,
     final_margin,
     flips,
     last_flips,
@@ -31,10 +32,6 @@ FIRST_RANK = 1 << 20
 QUADRANTS = TABLES.words(64)  # by square
 for _square in range(64):
     QUADRANTS[_square] = (bit(0) * 0x0F0F0F0F) << (_square & 36)
-
-
-def _key(own: int, other: int) -> int:
-    return mix(mix(own) ^ other)
 
 
 def _odd_quadrants(empty: int) -> int:
@@ -92,7 +89,7 @@ class OthelloSolver:
         if empties <= FEW_EMPTIES:
             return self._search_few(own, other, alpha, empties, _odd_quadrants(wrap(~(own | other))))
         self._tick()
-        key, table = _key(own, other), self._table if empties > NEAR_EMPTIES else self._near_table
+        key, table = discs_key(own, other), self._table if empties > NEAR_EMPTIES else self._near_table
         table.expect(key)
         upper = self._stability_bound(own, other, alpha, empties)
         if upper <= alpha:
@@ -154,10 +151,10 @@ class OthelloSolver:
         """Enhanced transposition cutoff: a score above `alpha`, if the table already shows that some move has one."""
         for index in range(start, end):
             flipped = self._flipped[index]
-            self._table.expect(_key(other ^ flipped, own | flipped | bit(self._squares[index])))
+            self._table.expect(discs_key(other ^ flipped, own | flipped | bit(self._squares[index])))
         for index in range(start, end):
             flipped = self._flipped[index]
-            self._table.probe(_key(other ^ flipped, own | flipped | bit(self._squares[index])))
+            self._table.probe(discs_key(other ^ flipped, own | flipped | bit(self._squares[index])))
             if -self._table.upper > alpha:
                 self._found = self._squares[index]
                 return -self._table.upper

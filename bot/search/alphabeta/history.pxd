@@ -11,7 +11,9 @@ cdef int MAX_PLY, SLOTS, LIMIT_BITS, RANK_SHIFT, KILLER_RANK
 cdef class History:
     cdef FastGame _game
     cdef Memory _memory
-    cdef Ints _singles, _pairs, _rows, _killers
+    cdef short* _singles
+    cdef short* _pairs
+    cdef Ints _rows, _killers
     cdef int _pair_mask
 
     @cython.locals(ply=int)

@@ -20,9 +20,9 @@ class History:
 
     def __init__(self, pair_bits: int) -> None:
         self._memory = Memory()
-        self._singles = self._memory.ints(2 * SLOTS)
+        self._singles = self._memory.shorts(2 * SLOTS)
         self._pair_mask = (1 << min(pair_bits, MAX_PAIR_BITS)) - 1
-        self._pairs = self._memory.ints(self._pair_mask + 1)
+        self._pairs = self._memory.shorts(self._pair_mask + 1)
         self._rows = self._memory.ints(MAX_PLY + 2)  # by ply plus 2: where the pairs of the move made there start
         self._killers = self._memory.ints(MAX_PLY)  # by ply: the last move that refuted a line, plus one
 

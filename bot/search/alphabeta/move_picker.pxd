@@ -1,4 +1,5 @@
 cimport cython
+from libc.stdint cimport uint64_t
 
 from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList
 
@@ -9,6 +10,7 @@ cdef int NO_MOVE, TABLE_MOVE_RANK, TABLE_MOVE, NOISY_MOVES, ALL_MOVES, NO_MORE
 cdef class MovePicker:
     cdef FastGame _game
     cdef History _history
+    cdef TranspositionTable _table
     cdef MoveList moves, _batch
     cdef bint _is_staged, _has_dropped, is_quiet, is_late
     cdef int taken, rank, _ply, _noisy_rank, _count, _stage, _depth, _seat, _table_move
@@ -20,6 +22,8 @@ cdef class MovePicker:
     cdef inline int _rank_at(self, int index) noexcept
     @cython.locals(batch=MoveList, count=int, earlier=int, index=int)
     cdef inline int _generate(self) except -1
+    @cython.locals(index=int, key=uint64_t)
+    cdef inline int _expect_entries(self, int count) except -1
     @cython.locals(index=int, move=int, rank=int)
     cdef inline int _add(self, int count) except -1
     @cython.locals(index=int)

@@ -1,6 +1,7 @@
 """Hands alpha-beta the moves of one position, the most promising first."""
 
 from zeitnot.bot.search.alphabeta.history import History
+from zeitnot.bot.search.alphabeta.transposition_table import TranspositionTable
 from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList
 
 NO_MOVE = -1
@@ -14,9 +15,12 @@ class MovePicker:
     Without `tells_noisy`, the game's ranks do not mark noisy moves, and all count as quiet.
     """
 
-    def __init__(self, game: FastGame, history: History, ply: int, tells_noisy: bool) -> None:
+    def __init__(
+        self, game: FastGame, history: History, table: TranspositionTable | None, ply: int, tells_noisy: bool
+    ) -> None:
         self._game = game
         self._history = history
+        self._table = table
         self._ply = ply
         self._is_staged = game.stages_moves
         self._noisy_rank = NOISY_RANK if tells_noisy else TABLE_MOVE_RANK // 4
@@ -66,7 +70,18 @@ class MovePicker:
                     break
         return count
 
+    def _expect_entries(self, count: int) -> int:
+        """An entry of the table takes longer to come from memory than a whole node takes, so ask for them now."""
+        for index in range(count):
+            key = self._game.fast_key_after(self._batch.items[index])
+            if not key or self._table is None:
+                break
+            self._table.expect(key)
+        return 0
+
     def _add(self, count: int) -> int:
+        if self._depth > 1:  # no search at depth 0 looks into the table
+            self._expect_entries(count)
         self._game.fast_rank(self._batch, count, self._depth)
         for index in range(count):
             move, rank = self._batch.items[index], self._batch.ranks[index]

@@ -63,6 +63,7 @@ cdef class Negamax:
     cdef inline int64_t _search_child(self, int seat, int depth, int ply, int64_t alpha, int64_t beta) except? -1
     @cython.locals(score=int64_t)
     cdef inline int64_t _quiesce_within_ration(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
+    cdef inline int _tick(self) except -1
     cdef void _ration(self, int plies) noexcept
     @cython.locals(
         moves=MoveList, count=int, seat=int, index=int, move=int, needed=int, forced=bint, score=int64_t, best=int64_t,

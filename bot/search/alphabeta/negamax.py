@@ -126,7 +126,7 @@ class Negamax:
         """The exact score if it lies between `alpha` and `beta`, and otherwise a bound on that side."""
         if depth <= 0:
             return self._quiesce_within_ration(depth, ply, alpha, beta)
-        self._control.tick()
+        self._tick()
         self._pv_lengths[ply] = 0
 
         key, table_score, table_flags = 0, 0, 0
@@ -321,7 +321,7 @@ class Negamax:
 
     def _quiesce(self, depth: int, ply: int, alpha: int, beta: int) -> int:
         """Quiescence search: past the depth, play on through noisy moves until the evaluation can be believed."""
-        self._control.tick()
+        self._tick()
         self._pv_lengths[ply] = 0
         if self._game.fast_is_over():
             return self._outcome(ply)
@@ -360,6 +360,13 @@ class Negamax:
                 break
         return best
 
+    def _tick(self) -> int:
+        """`Control.tick`, in a form that the compiler inlines."""
+        if self._control.nodes >= self._control.next_poll:
+            self._control.poll()
+        self._control.nodes += 1
+        return 0
+
     def _outcome(self, ply: int) -> int:
         score = self._evaluator.outcome(ply)
         self._path_draws += score == 0 and self._depends_on_history
@@ -388,5 +395,6 @@ class Negamax:
 
     def _picker(self, ply: int) -> MovePicker:
         while len(self._pickers) <= ply:
-            self._pickers.append(MovePicker(self._game, self._history, len(self._pickers), self._pruner.is_active))
+            picker = MovePicker(self._game, self._history, self._table, len(self._pickers), self._pruner.is_active)
+            self._pickers.append(picker)
         return self._pickers[ply]

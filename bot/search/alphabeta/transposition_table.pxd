@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from zeitnot.games.kit.intrinsics cimport as_words, wrap
+from zeitnot.games.kit.intrinsics cimport as_words, prefetch, wrap
 from zeitnot.games.kit.memory cimport Memory
 
 # Another process may write between two reads, so the compiler must keep to the reads that the source makes.
@@ -30,6 +30,7 @@ cdef class TranspositionTable:
     cpdef int warm(self) except -1
     @cython.locals(index=Py_ssize_t)
     cpdef int clear(self) except -1
+    cdef inline void expect(self, uint64_t key) noexcept
     @cython.locals(slot=uint64_t, data=uint64_t, check=uint64_t)
     cdef bint probe(self, uint64_t key) noexcept
     @cython.locals(slot=uint64_t, data=uint64_t, check=uint64_t, packed=uint64_t)

@@ -1,7 +1,7 @@
 """The transposition table: what earlier searches, and other workers, found out about a position."""
 
 from zeitnot.bot.search.alphabeta.move_codes import MoveCodes
-from zeitnot.games.kit.intrinsics import as_words, wrap
+from zeitnot.games.kit.intrinsics import as_words, prefetch, wrap
 from zeitnot.games.kit.memory import Memory
 
 # Flags. An exact score is both bounds.
@@ -71,6 +71,10 @@ class TranspositionTable:
         """The workers on one move give the same `age`. `codes` is for a game whose moves each numbers differently."""
         self._age = (self._age + 1 if age is None else age) % 256
         self._codes = codes
+
+    def expect(self, key: int) -> None:
+        """Say that this key will soon be probed."""
+        prefetch(self._words, 4 * ((key ^ self._salt) & self._mask))
 
     def probe(self, key: int) -> bool:
         key ^= self._salt

@@ -24,6 +24,8 @@ EDITOR_VIEW = Path("build/editor")
 UNITS = Path("build/units")
 # Cython takes longer to start than to translate a unit, so this process translates them all, one at a time.
 CYTHON_LOCK = threading.Lock()
+# Most of the C is Cython's own. Optimising what runs once, and inlining its helpers, would add half to the build.
+QUICK_SUPPORT_CODE = ["-DCYTHON_SMALL_CODE=__attribute__((cold,optimize(0)))", "-DCYTHON_INLINE="]
 DIRECTIVES = {
     "annotation_typing": False,  # annotations are for mypy; C types are in the .pxd
     "auto_pickle": False,
@@ -165,9 +167,8 @@ class BuildExtensions(build_ext):
             return ["/O2"]
         # Every x86-64 processor since 2008 counts bits in hardware. macOS builds for two processors at once.
         popcount = ["-mpopcnt"] if platform.machine() == "x86_64" and sys.platform != "darwin" else []
-        # Unrolling loops over four directions or the like is what -O3 would gain, in less time.
         # Without fused multiplications both builds round alike. Warnings about generated C help nobody.
-        return ["-O2", "-fpeel-loops", "-g0", "-ffp-contract=off", "-w", *popcount]
+        return ["-O3", *QUICK_SUPPORT_CODE, "-g0", "-ffp-contract=off", "-w", *popcount]
 
     def compiler_works(self) -> bool:
         with tempfile.TemporaryDirectory() as folder:

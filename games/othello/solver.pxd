@@ -23,16 +23,19 @@ cdef class OthelloSolver:
     cdef int* _squares
     cdef int* _ranks
     cdef uint64_t* _flipped
+    cdef uint64_t* _keys
     cdef int _found
 
     cdef inline int _tick(self) except -1
     @cython.locals(key=uint64_t, table=Bounds, legal=uint64_t, lower=int, upper=int, first=int, score=int)
     cdef int _search(self, uint64_t own, uint64_t other, int alpha, int empties) except -99
     cdef inline int _stability_bound(self, uint64_t own, uint64_t other, int alpha, int empties) noexcept
-    @cython.locals(best=int, start=int, end=int, index=int, square=int, flipped=uint64_t, _=int)
+    @cython.locals(best=int, start=int, end=int, index=int, square=int, flipped=uint64_t, ranks_first=bint, _=int)
     cdef int _branch(self, uint64_t own, uint64_t other, uint64_t legal, int alpha, int empties, int first) except -99
-    @cython.locals(index=int, flipped=uint64_t)
-    cdef int _transposition_cutoff(self, uint64_t own, uint64_t other, int alpha, int start, int end) noexcept
+    @cython.locals(table=Bounds, index=int, flipped=uint64_t)
+    cdef inline void _expect_entries(self, uint64_t own, uint64_t other, int start, int end) noexcept
+    @cython.locals(index=int)
+    cdef int _transposition_cutoff(self, int alpha, int start, int end) noexcept
     @cython.locals(
         empties=int, odd=uint64_t, depth=int, index=int, placed=uint64_t, mover=uint64_t, waiter=uint64_t,
         replies=uint64_t, rank=int,

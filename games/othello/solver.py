@@ -56,6 +56,7 @@ class OthelloSolver:
         self._squares = self._memory.ints(65 * 64)
         self._ranks = self._memory.ints(65 * 64)
         self._flipped = self._memory.words(65 * 64)
+        self._keys = self._memory.words(65 * 64)
         self._found = PASS  # the best move of the node that `_search` last left
 
     def solve(self, exactly: bool) -> tuple[int, int]:
@@ -90,7 +91,6 @@ class OthelloSolver:
             return self._search_few(own, other, alpha, empties, _odd_quadrants(wrap(~(own | other))))
         self._tick()
         key, table = discs_key(own, other), self._table if empties > NEAR_EMPTIES else self._near_table
-        table.expect(key)
         upper = self._stability_bound(own, other, alpha, empties)
         if upper <= alpha:
             return upper
@@ -130,11 +130,17 @@ class OthelloSolver:
             self._flipped[end] = flips(own, other, self._squares[end])
             legal &= legal - 1
             end += 1
+        if empties - 1 > FEW_EMPTIES:
+            self._expect_entries(own, other, start, end)
+        # Ranking without a presearch takes about as long as those entries take to come from memory.
+        ranks_first = empties < PRESEARCH_EMPTIES
+        if ranks_first and end - start > 1:
+            self._rank(own, other, alpha, start, end, first)
         if empties - 1 > NEAR_EMPTIES:
-            best = self._transposition_cutoff(own, other, alpha, start, end)
+            best = self._transposition_cutoff(alpha, start, end)
             if best > alpha:
                 return best
-        if end - start > 1:
+        if not ranks_first and end - start > 1:
             self._rank(own, other, alpha, start, end, first)
 
         best = WORST
@@ -147,14 +153,18 @@ class OthelloSolver:
                 break
         return best
 
-    def _transposition_cutoff(self, own: int, other: int, alpha: int, start: int, end: int) -> int:
+    def _expect_entries(self, own: int, other: int, start: int, end: int) -> None:
+        """Work out the key after each move, and have its entry fetched."""
+        table = self._table if (start >> 6) - 1 > NEAR_EMPTIES else self._near_table
+        for index in range(start, end):
+            flipped = self._flipped[index]
+            self._keys[index] = discs_key(other ^ flipped, own | flipped | bit(self._squares[index]))
+            table.expect(self._keys[index])
+
+    def _transposition_cutoff(self, alpha: int, start: int, end: int) -> int:
         """Enhanced transposition cutoff: a score above `alpha`, if the table already shows that some move has one."""
         for index in range(start, end):
-            flipped = self._flipped[index]
-            self._table.expect(discs_key(other ^ flipped, own | flipped | bit(self._squares[index])))
-        for index in range(start, end):
-            flipped = self._flipped[index]
-            self._table.probe(discs_key(other ^ flipped, own | flipped | bit(self._squares[index])))
+            self._table.probe(self._keys[index])
             if -self._table.upper > alpha:
                 self._found = self._squares[index]
                 return -self._table.upper

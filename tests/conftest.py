@@ -1,3 +1,4 @@
+import contextlib
 import gc
 import os
 import shutil
@@ -65,6 +66,16 @@ def program():
         return path or pytest.skip(f"needs the package {package}")
 
     return find
+
+
+@pytest.fixture
+def symlinks(tmp_path_factory):
+    """Skips the test where there are none. Windows needs a privilege for them, and Wine only pretends to make one."""
+    link = tmp_path_factory.mktemp("symlinks") / "link"
+    with contextlib.suppress(OSError):
+        link.symlink_to("target")
+    if not link.is_symlink():
+        pytest.skip("needs symbolic links")
 
 
 @pytest.fixture(autouse=True)

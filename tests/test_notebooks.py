@@ -1,14 +1,13 @@
 """In a real Jupyter kernel."""
 
 import queue
-import sys
 import textwrap
 import time
 
-import psutil
 import pytest
 
 from tests.support.commands import ROOT
+from tests.support.processes import children, interpreter
 
 nbclient = pytest.importorskip("nbclient")
 nbformat = pytest.importorskip("nbformat")
@@ -66,7 +65,7 @@ class Kernel:
         return self.finish(self.start(source), typed)
 
     def children(self):
-        return psutil.Process(self.manager.provisioner.pid).children(recursive=True)
+        return children(interpreter(self.manager.provisioner), recursive=True)
 
 
 @pytest.fixture
@@ -99,7 +98,6 @@ def test_cells(kernel):
     assert not kernel.children()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 def test_an_interruption_leaves_no_worker(kernel, tmp_path):
     kernel.run("def stuck(game):\n    open('begun', 'w').close()\n    while True: pass")
     for call in (

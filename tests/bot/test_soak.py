@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.bad_network import recorded
 from tests.support.commands import last_json, running, until
+from tests.support.processes import terminate
 from tests.support.standins import STAND_INS, stand_in
 from tests.support.standins.base import FAULTS
 from tests.support.standins.clocks import DAY
@@ -75,7 +76,7 @@ async def test_all_four_ladders_at_once_lose_no_game_to_a_fault(size, home, tmp_
         for fault in faults:
             fault.cancel()
         for bot in bots.values():
-            bot.terminate()
+            terminate(bot)
         summaries = {ladder: await last_json(bot) for ladder, bot in bots.items()}
 
     growth = {}

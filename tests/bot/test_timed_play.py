@@ -3,8 +3,12 @@
 Otherwise these show that every pairing plays a game out without a fault. `test_deadline.py` checks when moves leave.
 """
 
+import asyncio
+
 import pytest
 
+from tests.support.commands import last_json, running
+from tests.support.raw_client import server_process
 from tests.support.timed_play import PAIRINGS, Pairing, play_through_python_chess, play_through_server
 
 
@@ -24,6 +28,21 @@ async def test_every_pairing_plays_its_games_out(name, size, program):
     for summary in await play_through_server(size(quickened(pairing), soak=pairing), games):
         assert (summary.games, summary.time_losses, summary.illegal_moves) == (games, 0, 0)
         assert summary.fallback_moves <= size(0, soak=summary.moves / 20)
+
+
+@pytest.mark.soak_only
+async def test_fifty_games_at_ten_milliseconds_a_move_between_three_processes():
+    terms = ["--game", "othello", "--time", "0.5+0.01", "--games", 50, "--workers", 1]
+    async with (
+        server_process() as (_, url),
+        running("--quiet", "play", url, "--name", "ada", *terms) as ada,
+        running("--quiet", "play", url, "--name", "bob", *terms) as bob,
+    ):
+        summaries = await asyncio.gather(last_json(ada), last_json(bob))
+    print("", *summaries, sep="\n")
+    for summary in summaries:
+        assert (summary["games"], summary["time_losses"], summary["illegal_moves"]) == (50, 0, 0)
+        assert summary["fallback_moves"] <= summary["moves"] / 20
 
 
 def test_python_chess_drives_our_engine_past_the_weakest_stockfish(size, program):

@@ -3,6 +3,8 @@
 import asyncio
 import json
 import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,6 +13,10 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import psutil
+import pytest
+
+from tests.support.processes import INTERRUPTIBLE, IS_WINDOWS
+from zeitnot.games.loading.quoting import ESCAPED, unescape
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests" / "support" / "samples"
@@ -24,6 +30,8 @@ def run(*arguments, env=None, cwd=None):
 
 def run_on_full_disk(*arguments, room=0):
     """No file can grow past `room` bytes."""
+    if IS_WINDOWS:
+        pytest.skip("Windows has no limit on the size of a process's files")
     limit = f"import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
     command = [sys.executable, "-S", "-c", f"{limit}; os.execv(sys.argv[1], sys.argv[1:])", *ZEITNOT]
     return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
@@ -37,9 +45,8 @@ def run_json(*arguments, **options):
 
 @asynccontextmanager
 async def running(*arguments, env=None, stderr=None):
-    process = await asyncio.create_subprocess_exec(
-        *ZEITNOT, *map(str, arguments), "--json", stdout=subprocess.PIPE, stderr=stderr, env=os.environ | (env or {})
-    )
+    options = {"stdout": subprocess.PIPE, "stderr": stderr, "env": os.environ | (env or {})} | INTERRUPTIBLE
+    process = await asyncio.create_subprocess_exec(*ZEITNOT, *map(str, arguments), "--json", **options)
     try:
         yield process
     finally:
@@ -81,7 +88,7 @@ def has_ended(process):
 
 def write(folder, source, name="agent.py"):
     path = folder / name
-    path.write_text(textwrap.dedent(source))
+    path.write_text(textwrap.dedent(source), encoding="utf-8")
     return str(path)
 
 
@@ -92,3 +99,13 @@ def uncompiled_copy(folder):
     for part in ("bot", "games", "protocol"):
         shutil.copytree(ROOT / part, folder / "zeitnot" / part, ignore=compiled)
     return {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT)])}
+
+
+def arguments_of(command):
+    """What a printed command gives to `zeitnot`, in this system's shell."""
+    if not IS_WINDOWS:
+        name, *words = shlex.split(command)
+    else:  # no word there has a quote of its own
+        name, *words = (word.strip('"') for word in re.findall(r'"[^"]*"|\S+', command))
+    assert name == "zeitnot"
+    return list(map(unescape, words[1:])) if words[0] == ESCAPED else words

@@ -8,6 +8,8 @@ from contextlib import asynccontextmanager
 
 from websockets.asyncio.client import connect
 
+from tests.support.processes import INTERRUPTIBLE
+
 PATIENCE = 20  # seconds
 
 
@@ -79,7 +81,9 @@ async def pair(first, second, game="tictactoe", time="60"):
 async def server_process(*arguments):
     """Yields the process and its URL."""
     command = ["-m", "zeitnot", "--quiet", "serve", "--json", "--port", "0", *arguments]
-    process = await asyncio.create_subprocess_exec(sys.executable, *command, stdout=asyncio.subprocess.PIPE)
+    process = await asyncio.create_subprocess_exec(
+        sys.executable, *command, stdout=asyncio.subprocess.PIPE, **INTERRUPTIBLE
+    )
     try:
         yield process, json.loads(await process.stdout.readline())["url"]
     finally:

@@ -30,7 +30,8 @@ sys.path += [folder for folder in path if folder not in sys.path]
 main(argument)
 """
 WORKER_MODULE = "zeitnot.bot.engine.workers.worker"
-STACK_DUMP_SECONDS = 0.25 if sys.platform == "win32" else 0.05  # the most that a hung worker gets to write its stack
+# For a hung worker to write its stack. On Windows that is slower, but the worker ends as soon as it has.
+STACK_DUMP_SECONDS = 3.0 if sys.platform == "win32" else 0.05
 MAX_STACK_LINES = 60  # lines
 FLOOD_BYTES = 1 << 20
 MAX_PRINTED_LINE = 1 << 16  # bytes. The log gets a longer one in pieces
@@ -122,8 +123,9 @@ class WorkerProcess(ChildProcess):
         await self._spawn(python_command(WORKER_MODULE, agent, sys.path), options)
 
     async def _spawn(self, command: Sequence[str], options: dict[str, Any]) -> None:
-        stderr = subprocess.PIPE if self._confinement or self._log else None
-        await super()._spawn(command, options | {"stderr": stderr})
+        if self._confinement or self._log:  # we read what it prints, and Windows would give a pipe its code page
+            options = options | {"stderr": subprocess.PIPE, "env": options["env"] | {"PYTHONIOENCODING": "utf-8"}}
+        await super()._spawn(command, options)
 
     def _ask_for_stack(self) -> None:
         assert self._group

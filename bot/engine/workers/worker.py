@@ -289,7 +289,7 @@ def _write_stacks_to(replies: BinaryIO, write_instead: Callable[..., None] | Non
         from zeitnot.bot.support.windows import stack_request
 
         if write_instead:
-            stack_request.call_on_request(write_instead)
+            stack_request.exit_on_request(write_instead)
         else:
             stack_request.abort_on_request()
     elif write_instead:

@@ -2,6 +2,7 @@
 
 import asyncio
 import subprocess
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
@@ -27,6 +28,8 @@ class ChildProcess(asyncio.SubprocessProtocol, ABC):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         assert isinstance(transport, asyncio.SubprocessTransport)
         self._transport = transport
+        if transport.is_closing():  # its start was cancelled, which has killed it
+            return
         try:
             self._group = ProcessGroup(transport.get_pid())
         except OSError:
@@ -45,7 +48,8 @@ class ChildProcess(asyncio.SubprocessProtocol, ABC):
 
     async def _spawn(self, command: Sequence[str], options: dict[str, Any]) -> None:
         """`options` are for `Popen`. Standard error is ours, unless they say otherwise."""
-        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": None} | options | OWN_GROUP
+        stderr = None if sys.__stderr__ else subprocess.DEVNULL  # IDLE on Windows has none, and a print would fail
+        options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr} | options | OWN_GROUP
         try:
             await asyncio.get_running_loop().subprocess_exec(lambda: self, *command, **options)
         except NotImplementedError:  # as in a notebook on Windows

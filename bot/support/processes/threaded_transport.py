@@ -32,6 +32,9 @@ class ThreadedTransport(asyncio.SubprocessTransport):
     def get_pipe_transport(self, fd: int) -> asyncio.BaseTransport | None:
         return self._input if fd == 0 else None
 
+    def is_closing(self) -> bool:
+        return self._input.is_closing()
+
     def close(self) -> None:
         self._input.close()
         self._process.kill()

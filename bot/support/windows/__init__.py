@@ -1,1 +1,1 @@
-"""What only Windows needs. All but `accepting` can be imported there alone."""
+"""What only Windows needs. `api` and the modules that use it can be imported there alone."""

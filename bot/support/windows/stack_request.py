@@ -1,4 +1,4 @@
-"""Asks a hung process where it is. Windows has no signal for that, so each process waits on an event of its own."""
+"""Has a hung process say where it is, and end. Windows has no signal for that, so each waits on an event of its own."""
 
 import contextlib
 import ctypes
@@ -35,9 +35,14 @@ def abort_on_request() -> None:
     _on_request(ctypes.CDLL("ucrtbase")["raise"], signal.SIGABRT)
 
 
-def call_on_request(function: Callable[[], None]) -> None:
-    """In another thread, once that gets the interpreter lock."""
-    _on_request(WaitCallback(lambda *_: function()), None)
+def exit_on_request(write_last_words: Callable[[], None]) -> None:
+    """The function runs in another thread, once that gets the interpreter lock."""
+
+    def answer(*_: object) -> None:
+        write_last_words()
+        os._exit(1)
+
+    _on_request(WaitCallback(answer), None)
 
 
 def _on_request(callback: object, argument: int | None) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from tests.support.commands import write
 from tests.support.consoles import ZEITNOT
+from tests.support.processes import children, interpreter
 
 chess = pytest.importorskip("chess")
 Limit = pytest.importorskip("chess.engine").Limit
@@ -34,7 +35,7 @@ def start(*arguments):
 
 def workers_of(engine):
     engine.ping()
-    return {worker.pid for worker in psutil.Process(engine.transport.get_pid()).children()}
+    return {worker.pid for worker in children(interpreter(psutil.Process(engine.transport.get_pid())))}
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,8 @@ def engine():
 
 def play(engine, board, clock=10.0, **options):
     limit = Limit(white_clock=clock, black_clock=clock, white_inc=1, black_inc=1)
-    return engine.play(board, limit, info=chess.engine.INFO_ALL, **options)
+    # A copy, as python-chess keeps the board, and would take our later moves on it for a ponderhit that it never sends.
+    return engine.play(board.copy(), limit, info=chess.engine.INFO_ALL, **options)
 
 
 def test_a_game_with_pondering(engine):

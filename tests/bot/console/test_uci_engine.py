@@ -2,10 +2,10 @@ import json
 import subprocess
 import time
 
-import psutil
 import pytest
 
 from tests.support.consoles import ZEITNOT, Console
+from tests.support.processes import children, interpreter
 from zeitnot import Chess
 from zeitnot.bot.support.cores import usable_cores
 
@@ -34,15 +34,15 @@ def best_move(uci, *commands):
 def test_threads_are_workers_up_to_the_cores(uci):
     for threads in (2, 1):
         assert best_move(uci, f"setoption name Threads value {threads}", "go depth 5") in Chess().legal_moves()
-        assert len(psutil.Process(uci.process.pid).children()) == min(threads, usable_cores())
+        assert len(children(interpreter(uci.process))) == min(threads, usable_cores())
 
 
 def test_hash_is_the_size_of_the_table(uci):
     def megabytes(size):
         uci.send(f"setoption name Hash value {size}", "isready")
         uci.read_until("readyok")
-        (worker,) = psutil.Process(uci.process.pid).children()
-        return worker.memory_info().rss >> 20
+        (worker,) = children(interpreter(uci.process))
+        return interpreter(worker).memory_info().rss >> 20
 
     assert megabytes(128) - megabytes(32) == pytest.approx(96, abs=16)
 

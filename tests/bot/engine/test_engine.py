@@ -19,7 +19,7 @@ ROOMY = Budget(20, 30)
 
 # It misbehaves only after the opening move f5.
 MOODY = """
-    import ctypes, os, sys
+    import faulthandler, os, sys
 
     def choose(game, seconds):
         if game.history() == ["f5"]:
@@ -47,7 +47,7 @@ def turn(*moves, **options):
         ("bytes(1 << 60)", "memory", "line 6, in choose"),
         ("raise ValueError('MemoryError')", "error", "line 6, in choose"),
         ("os._exit(7)", "crash", "exited with code 7"),
-        ("ctypes.string_at(0)", "crash", "line 6 in choose"),
+        ("faulthandler._read_null()", "crash", "line 6 in choose"),
         ("sum(range(10**15))", "late", "line 6 in choose"),  # one C call, which holds the interpreter lock
     ],
 )
@@ -145,7 +145,7 @@ async def test_an_agent_class_has_an_instance_for_each_seat_and_is_imported_once
         engine.forget("a")
         scores.append((await engine.decide(turn(player="a"))).choice.score)
     assert scores == [10.5, 20.5, 10.5, 30.5, 10.5]
-    assert tuple(capfd.readouterr()) == ("", "imported\n")
+    assert tuple(capfd.readouterr()) == ("", f"imported{os.linesep}")
 
 
 @pytest.mark.parametrize("word", ["{}:king=0.25,depth=1", "alphabeta:depth=1,eval={}:king=0.25"])

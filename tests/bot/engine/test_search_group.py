@@ -7,11 +7,11 @@ import random
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 import zeitnot
 from tests.support.commands import ROOT, until, workers, write
+from tests.support.processes import interpreter
 from tests.support.random_play import position_at
 from zeitnot import Othello
 from zeitnot.bot.engine.agents.loading import load_agent
@@ -51,7 +51,7 @@ async def searching(engine, **options):
         lambda: any(len(group.answers) == len(group.members) == 2 for group in engine._scheduler.groups.values())
     )
     (group,) = engine._scheduler.groups.values()
-    return deciding, [psutil.Process(member._transport.get_pid()) for member in group.members]
+    return deciding, [interpreter(member) for member in group.members]
 
 
 @pytest.mark.parametrize(("agent", "victim"), [("alphabeta:memory=4", 0), ("mcts", 1)])
@@ -194,7 +194,7 @@ async def test_a_shared_table_counts_against_the_memory_limit():
         await Engine("alphabeta:memory=256,cores=2", ["othello"], confinement=Confinement(200)).__aenter__()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /dev/shm")
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /dev/shm, which is Linux's")
 @pytest.mark.parametrize("has_memfd", [True, False])
 def test_the_shared_block_has_no_name(monkeypatch, has_memfd):
     if not has_memfd:  # as on macOS

@@ -4,7 +4,6 @@ import asyncio
 import json
 import signal
 import statistics
-import sys
 
 import psutil
 import pytest
@@ -12,6 +11,7 @@ import pytest
 import zeitnot
 from tests.support.bad_network import Link, recorded, sparring_partner
 from tests.support.commands import last_json, running, until, workers, write
+from tests.support.processes import children, interpreter, send_signal
 from tests.support.raw_client import server_process
 from zeitnot.bot.server.limits import Limits
 
@@ -166,8 +166,8 @@ async def test_no_worker_outlives_its_killed_parent(server, tmp_path, agent):
         sparring_partner(server.url, "3000", at_once=2),
         running("play", server.url, "--time", "3000", "--agent", agent, "--concurrency", 2, "--workers", 2) as bot,
     ):
-        family = psutil.Process(bot.pid)
-        pool = await until(lambda: len(family.children()) == 2 and family.children())
+        family = interpreter(bot)
+        pool = await until(lambda: len(children(family)) == 2 and children(family))
         await until(lambda: all(worker.cpu_times().user > 0.4 for worker in pool))
         bot.kill()
 
@@ -193,12 +193,11 @@ async def test_busy_workers_do_not_stall_the_socket():
     assert not recorded(server.database.parent, "SELECT * FROM incidents")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 @pytest.mark.first_cases(1)
 async def test_the_first_signal_finishes_the_game_and_the_second_stops_at_once(server, home, number):
     async def signal_and_see_it_drain(bot):
-        bot.send_signal(number)
+        send_signal(bot, number)
         await asyncio.wait_for(bot.stderr.readuntil(b"Finishing the live games"), 30)
 
     paused = asyncio.Event()
@@ -208,7 +207,7 @@ async def test_the_first_signal_finishes_the_game_and_the_second_stops_at_once(s
         async with running(*arguments, stderr=asyncio.subprocess.PIPE) as bot:
             await until(lambda: recorded(home, "SELECT * FROM games"))
             await signal_and_see_it_drain(bot)
-            bot.send_signal(number)
+            send_signal(bot, number)
             assert await bot.wait() == 130
         async with running(*arguments, stderr=asyncio.subprocess.PIPE) as bot:  # without --name, it finds its game
             await until(lambda: recorded(home, "SELECT * FROM incidents WHERE kind = 'restart'"))

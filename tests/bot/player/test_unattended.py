@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import logging
-import signal
 import sqlite3
 import subprocess
 
@@ -13,11 +12,10 @@ import pytest
 import zeitnot
 from tests.support.bad_network import Link, recorded, sparring_partner
 from tests.support.commands import ZEITNOT, last_json, until
+from tests.support.processes import interpreter
 from tests.support.scripted_ladder import scripted, snapshot
 from zeitnot.bot.cli.logs import REPEATS_AN_HOUR, RepeatFilter
 from zeitnot.bot.player.sleep import LONGEST_STALL
-
-pytestmark = pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="needs Linux")
 
 
 @contextlib.asynccontextmanager
@@ -41,6 +39,7 @@ async def bot_process(url, *options):
         await reading
 
 
+@pytest.mark.skipif(not hasattr(psutil.Process, "rlimit"), reason="only Linux changes the limits of another process")
 async def test_a_full_disk_stops_no_game_is_reported_once_and_loses_no_record(home):
     async with zeitnot.serve(port=0) as server, Link(server.url) as link, bot_process(link.url) as (bot, log):
         await until(lambda: link.sent("seek"))
@@ -79,9 +78,9 @@ async def test_a_locked_database_holds_no_move_up_and_is_reported_once(home, cap
 async def test_a_stopped_process_reconnects_before_it_moves():
     def stop_once(message, link):
         if message.get("legal") and message["ply"] > 4 and link.once("stop"):
-            bot.send_signal(signal.SIGSTOP)  # the turn arrives while it sleeps
+            interpreter(bot).suspend()  # the turn arrives while it sleeps
             link.seen.append({"type": "stopped"})
-            asyncio.get_running_loop().call_later(LONGEST_STALL + 0.3, bot.send_signal, signal.SIGCONT)
+            asyncio.get_running_loop().call_later(LONGEST_STALL + 0.3, interpreter(bot).resume)
 
     async with (
         zeitnot.serve(port=0) as server,

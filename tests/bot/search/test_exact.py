@@ -3,7 +3,6 @@
 import functools
 import math
 import random
-import signal
 import subprocess
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 import zeitnot
 from tests.bot.search.sample_games import Endless, KeyedNim, Nim
 from tests.support.commands import SAMPLES, ZEITNOT, run, write
+from tests.support.processes import INTERRUPTIBLE, interrupt
 from zeitnot.bot.lab import solving
 from zeitnot.bot.search.cycles import find_cycle
 from zeitnot.bot.search.exact import ExactSearch, solve_exactly
@@ -182,8 +182,8 @@ def test_the_time_limit_also_holds_for_a_games_own_solver(movetime, cause):
 
 def test_the_command_shows_progress_and_ends_on_ctrl_c():
     with subprocess.Popen(
-        [*ZEITNOT, "solve", "--game", "chess", "--movetime", "60"], stderr=subprocess.PIPE
+        [*ZEITNOT, "solve", "--game", "chess", "--movetime", "60"], stderr=subprocess.PIPE, **INTERRUPTIBLE
     ) as process:
         line = process.stderr.readline()
-        process.send_signal(signal.SIGINT)
+        interrupt(process)
         assert (b"searched to depth" in line, process.wait()) == (True, 130)

@@ -3,15 +3,14 @@
 import asyncio
 import json
 import shutil
-import signal
 import sqlite3
-import sys
 from contextlib import closing, suppress
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 
 from tests.bot.referee.samples import DUEL, STUNTS
+from tests.support.processes import interpreter, terminate
 from tests.support.raw_client import PATIENCE, Peer, pair, server_process
 from zeitnot import serve
 from zeitnot.bot.server.limits import Limits
@@ -73,17 +72,16 @@ async def test_every_move_that_was_told_survives_kill_9(size):
     assert len(told) == 12
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
 async def test_a_move_that_waits_in_the_socket_of_a_suspended_server_is_in_time():
     async with server_process() as (process, url):
         ada, bob = await both(url)
         state = await pair(ada, bob, time="0.8")
-        process.send_signal(signal.SIGSTOP)
+        interpreter(process).suspend()
         await ada.move(state, "a1")
         await asyncio.sleep(1)
-        process.send_signal(signal.SIGCONT)
+        interpreter(process).resume()
         assert (await bob.receive("state"))["moves"] == ["a1"]
-        process.terminate()
+        terminate(process)
         assert await bob.closed() == 1001
         assert await process.wait() == 0
 

@@ -114,7 +114,7 @@ async def test_a_closed_server_needs_its_key(monkeypatch):
         ({"game": [STUNTS, f"{STUNTS}:length=5"]}, "both called"),
         ({"tls_cert": "missing.pem"}, "missing.pem"),
         ({"tls_key": "key.pem"}, "certificate"),
-        ({"database": "missing/folder/db"}, "missing/folder"),
+        ({"database": "missing/folder/db"}, "missing.folder.db"),
     ],
 )
 async def test_a_bad_option_names_its_cause(options, cause):

@@ -10,8 +10,6 @@ import zeitnot
 from tests.support.commands import run, run_on_full_disk
 from zeitnot.bot.support.output_files import open_output, output_path, write_file
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
-
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left on device"), KeyboardInterrupt(), ValueError("bad")])
 def test_a_failure_in_the_middle_leaves_the_old_file_and_no_draft(tmp_path, failure):
@@ -34,7 +32,7 @@ def test_a_failure_at_the_end_leaves_the_old_file(tmp_path, monkeypatch, step):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
 
 
-@posix
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes of files")
 def test_a_link_and_the_mode_stay(tmp_path):
     (tmp_path / "real").write_text("old")
     (tmp_path / "real").chmod(0o640)
@@ -44,7 +42,7 @@ def test_a_link_and_the_mode_stay(tmp_path):
     assert ((tmp_path / "real").read_text(), (tmp_path / "real").stat().st_mode & 0o777) == ("new", 0o640)
 
 
-@posix
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no /dev/stdout")
 def test_standard_output_is_written_to_and_not_replaced(tmp_path):
     code = "from zeitnot.bot.support.output_files import *; write_file(output_path('/dev/stdout'), 'text')"
     with (tmp_path / "out").open("w+") as out:
@@ -84,7 +82,6 @@ COMMANDS = {
 }
 
 
-@posix
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.first_cases(3)
 def test_a_command_on_a_full_disk_leaves_the_old_file(tmp_path, command):

@@ -94,6 +94,6 @@ class EngineWord:
 
 
 def _split_for_windows(command: str) -> list[str]:
-    if '"' in re.sub(WINDOWS_QUOTES, "", command):
+    if re.search(r"""(?<!\w)'|["]""", re.sub(WINDOWS_QUOTES, " ", command)):
         raise ValueError("No closing quotation")
     return [re.sub(WINDOWS_QUOTES, r"\1\2", word[0]) for word in WINDOWS_WORD.finditer(command)]

@@ -4,18 +4,20 @@ import itertools
 import re
 from collections.abc import Collection
 
+from zeitnot.bot.support.windows.file_names import allowed_name
+
 INDEX, RESULTS, CONTEST = "index.html", "results.csv", "contest.json"
 PRINTED, GAME_PAGES = "printed.txt", "games"  # in an entrant's folder, beside its own index and its file of games
 MAX_NAME_BYTES = 120
-FORBIDDEN = re.compile(r'[\x00-\x1f<>:"/\\|?*]|^[. ]|[. ]$')  # by one system or another
-WINDOWS_DEVICES = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\..*)?", re.IGNORECASE)
 
 
 def folder_name(name: str) -> str:
     """The name itself, where every system allows it."""
-    safe = FORBIDDEN.sub("_", name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")) or "_"
-    is_reserved = WINDOWS_DEVICES.fullmatch(safe) or safe.lower() in (INDEX, RESULTS, CONTEST)
-    return folder_name(f"_{safe}") if is_reserved else safe
+    shortened = name.encode()[:MAX_NAME_BYTES].decode(errors="ignore")
+    safe = allowed_name(re.sub(r"^[. ]", "_", shortened)) or "_"  # a dot would hide it
+    if len(safe.encode()) > MAX_NAME_BYTES:  # by the mark before a device's name
+        return folder_name(safe)
+    return f"_{safe}" if safe.lower() in (INDEX, RESULTS, CONTEST) else safe
 
 
 def new_folder_name(name: str, taken: Collection[str]) -> str:

@@ -5,12 +5,15 @@ import io
 import os
 import shutil
 import stat
+import sys
 import time
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PureWindowsPath
+
+from zeitnot.bot.support.windows.file_names import allowed_name
 
 MAX_DEPTH = 30  # of folders within folders
 MAX_INDEX_BYTES = 16 << 20  # of a zip's list of its files, which is read whole
@@ -30,9 +33,11 @@ def plain_name(name: str) -> str:
     """A letter and its accent are joined, which macOS stores apart.
 
     What is unprintable is replaced. So is a colon, which would name a drive or start an AGENT word's options.
+    On Windows, so is all else that it forbids in a name.
     """
     letters = unicodedata.normalize("NFC", name)
-    return "".join(letter if letter.isprintable() and letter != ":" else "_" for letter in letters)
+    plain = "".join(letter if letter.isprintable() and letter != ":" else "_" for letter in letters)
+    return allowed_name(plain) if sys.platform == "win32" else plain
 
 
 class Copier:

@@ -1,5 +1,7 @@
 """What holds for an entrant with or without a sandbox."""
 
+import asyncio
+import sys
 import tempfile
 from dataclasses import replace
 
@@ -39,6 +41,22 @@ def choose(game, seconds):
     yield game.legal_moves()[0]
     time.sleep(seconds + 0.12)
 """
+# Its child adds to a file all the time, and it moves only once the file has grown.
+COUNTING = """
+import subprocess, sys, time
+from pathlib import Path
+
+count = Path(__file__).with_name("count")
+count.touch()
+COUNT = "import sys, time\\nwith open(sys.argv[1], 'ab', 0) as file:\\n    while file.write(b'.'): time.sleep(0.002)"
+subprocess.Popen([sys.executable, "-S", "-c", COUNT, count])
+
+def choose(game, seconds):
+    before = count.stat().st_size
+    while count.stat().st_size == before:
+        time.sleep(0.002)
+    return game.legal_moves()[0]
+"""
 
 
 def settings_for(game, *folders):
@@ -46,6 +64,7 @@ def settings_for(game, *folders):
     return settings.model_copy(update={"memory": 512, "own_folders": tuple(map(str, folders))})
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux finds a process that has left its group")
 @pytest.mark.parametrize("isolate", [False, True])
 async def test_nothing_of_an_entrant_runs_on_its_opponents_turn(isolate, tmp_path, monkeypatch, program):
     agent, settings = write(tmp_path, RESTLESS), settings_for("tictactoe")
@@ -70,6 +89,24 @@ async def test_nothing_of_an_entrant_runs_on_its_opponents_turn(isolate, tmp_pat
         game = await runner.play(ScheduledGame(number=0, agents=(agent, "random"), opening=Opening(None, ()), seed=0))
     assert (len(game.moves), [len(processes) for processes in seen]) == (4, [3, 3])
     await until(lambda: all(map(has_ended, seen[-1])))
+
+
+async def test_an_entrants_child_is_suspended_and_resumed_with_it_on_every_system(tmp_path, monkeypatch):
+    agent, decide, growth = write(tmp_path, COUNTING), Engine.decide, []
+
+    async def decide_after_a_while(engine, turn):
+        if engine.agent == "random":
+            await asyncio.sleep(0.05)  # for the suspension to reach a child that is in the middle of a write
+            before = (tmp_path / "count").stat().st_size
+            await asyncio.sleep(0.05)
+            growth.append((tmp_path / "count").stat().st_size - before)
+            turn = replace(turn, arrived=engine.now())
+        return await decide(engine, turn)
+
+    monkeypatch.setattr(Engine, "decide", decide_after_a_while)
+    async with LocalRunner(settings_for("tictactoe").model_copy(update={"max_plies": 4}), 1) as runner:
+        game = await runner.play(ScheduledGame(number=0, agents=(agent, "random"), opening=Opening(None, ()), seed=0))
+    assert (len(game.moves), growth) == (4, [0, 0])
 
 
 async def test_an_entrant_runs_in_a_copy_of_its_folder_and_imports_nothing_else(tmp_path, monkeypatch):

@@ -2,19 +2,15 @@
 
 import asyncio
 import json
-import signal
-import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 import zeitnot
 from tests.support.commands import last_json, run_json, run_on_full_disk, running, until, write
+from tests.support.processes import children, interpreter
 from zeitnot.bot.formats.files import read_games
 from zeitnot.bot.lab.matches.driver import run_identity
-
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
 
 @pytest.mark.parametrize("command", [zeitnot.match, lambda *words, **options: zeitnot.tournament(words[:2], words[2])])
@@ -28,7 +24,6 @@ def test_games_that_the_data_folder_cannot_take_go_to_a_temporary_one(home, tmp_
     assert f"They are in {result.saved}" in caplog.text
 
 
-@posix
 @pytest.mark.parametrize("command", ["match", "tournament"])
 def test_with_no_room_anywhere_the_result_is_printed_and_the_command_fails(command):
     done = run_on_full_disk(command, "random", "greedy", "--game", "tictactoe", "--games", 2, "--json")
@@ -64,19 +59,18 @@ STEADY = """
 """
 
 
-@posix
 @pytest.mark.parametrize(("on_fault", "with_workers"), [("fallback", False), ("fallback", True), ("forfeit", True)])
 async def test_nobody_is_charged_for_a_suspension(tmp_path, size, on_fault, with_workers):
     words = ["--game", "tictactoe", "--games", 2, "--workers", 1, "--time", "1/move", "--on-fault", on_fault]
     async with running("match", write(tmp_path, STEADY), "random", "--opening-plies", 0, *words) as command:
         await until((tmp_path / "thinking").exists)
-        main = psutil.Process(command.pid)
-        processes = [main, *(main.children() if with_workers else [])]
+        main = interpreter(command)
+        processes = [main, *(map(interpreter, children(main)) if with_workers else [])]
         for process in processes:
-            process.send_signal(signal.SIGSTOP)
+            process.suspend()
         await asyncio.sleep(size(1.2, soak=4))
         for process in processes:
-            process.send_signal(signal.SIGCONT)
+            process.resume()
         result = await last_json(command)
     assert (result["games"], result["time_losses"], result["late_moves"], result["fallback_moves"]) == (2, 0, 0, 0)
 
@@ -111,7 +105,6 @@ def test_the_hash_seed_of_the_process_that_runs_a_match_changes_no_game(tmp_path
     assert first["saved"] == second["saved"], "the name is a digest of every move"
 
 
-@posix
 @pytest.mark.parametrize("word", ["uci:dev;Hash=8", "uci:'my build/dev' --quiet"])
 def test_a_rebuilt_engine_does_not_resume_the_old_ones_match(tmp_path, monkeypatch, word):
     (program := tmp_path / "my build" / "dev").parent.mkdir()

@@ -1,5 +1,6 @@
 import os
 import stat
+import sys
 import zipfile
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from tests.support.downloads import (
     lay_out,
     zipped,
 )
+from tests.support.processes import IS_WINDOWS
 from zeitnot.bot.lab.tournaments.lineup import read_lineup
 from zeitnot.bot.lab.tournaments.report.earlier import EarlierRun
 from zeitnot.bot.lab.tournaments.report.stored import StoredContest, StoredEntry
@@ -165,6 +167,14 @@ def test_no_name_of_dots_leads_to_a_classmates_files(tmp_path):
     assert files_in(entrants["bo"]) == {"bo.py": FIRST_MOVE}
 
 
+def test_a_zip_with_names_that_windows_forbids_is_read(tmp_path):
+    files = {"agent.py": FIRST_MOVE, "aux.txt": "1", "why?.txt": "2", "notes./a|b": "3"}
+    entrants, _ = read(lay_out(tmp_path, {"ana.zip": zipped(files)}))
+    names = ["agent.py", "_aux.txt", "why_.txt", "notes_/a_b"] if IS_WINDOWS else files
+    assert files_in(entrants["ana"]) == dict(zip(names, files.values(), strict=True))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such names")
 def test_any_file_name_makes_an_agent_word(tmp_path):
     entrants, _ = read(lay_out(tmp_path, {"caf\udce9.py": FIRST_MOVE, "ana/a.py:b\n.py": FIRST_MOVE}))
     assert {name: Path(entry.agent).name for name, entry in entrants.items()} == {
@@ -191,7 +201,7 @@ def test_an_agent_word_is_no_download(tmp_path):
     assert list(read(tmp_path, "mcts:eval=scores.py")[0]) == ["ana", "mcts:eval=scores.py"]
 
 
-def test_no_link_is_followed(tmp_path):
+def test_no_link_is_followed(tmp_path, symlinks):
     answers = lay_out(tmp_path, {"answers.py": FIRST_MOVE}) / "answers.py"
     link = zipfile.ZipInfo("link.py")
     link.external_attr = stat.S_IFLNK << 16

@@ -5,7 +5,6 @@ them makes this set a worse measure: replace that kind.
 """
 
 import asyncio
-import signal
 import sys
 from contextlib import asynccontextmanager
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from typing import NamedTuple
 import zeitnot
 from tests.support.bad_network import Link, sparring_partner
 from tests.support.commands import SAMPLES, running, until, write
+from tests.support.processes import interpreter
 from zeitnot.bot.lab.why.lookup import find_recorded_game
 from zeitnot.bot.storage.bot_queries import GameFilter, RecordedGame, list_games, load_recorded_game
 from zeitnot.bot.support.tasks import cancel_and_wait
@@ -107,9 +107,9 @@ async def suspended(variant, folder):
     options = ["--game", game, "--time", time, "--name", folder.name, "--max-think", 0.1]
     async with against_random(game, time) as (url, ends), running("-q", "play", url, *options) as bot:
         await after_plies(folder, 9 - 2 * variant)
-        bot.send_signal(signal.SIGSTOP)
+        interpreter(bot).suspend()
         await on_time(ends)
-        bot.send_signal(signal.SIGCONT)
+        interpreter(bot).resume()
         return Loss(await recorded_loss(folder))
 
 

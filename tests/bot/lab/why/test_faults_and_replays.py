@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-import shlex
 import shutil
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from click.testing import CliRunner
 
 import zeitnot
 from tests.release.plain_player import pick, plain_player
-from tests.support.commands import SAMPLES, until, write
+from tests.support.commands import SAMPLES, arguments_of, until, write
 from tests.support.downloads import lay_out
 from zeitnot.bot.cli.commands import analyse, why
 from zeitnot.bot.cli.displays import progress
@@ -42,8 +41,8 @@ SIXTH_CALL = """\
 
 def replay(command, *more):
     """In this process. Returns what it prints, or its error."""
-    zeitnot_word, name, *arguments = shlex.split(command)
-    assert (zeitnot_word, name) == ("zeitnot", "analyse")
+    name, *arguments = arguments_of(command)
+    assert name == "analyse"
     result = CliRunner().invoke(analyse.command, [*arguments, *more])
     assert result.exit_code == 0 or isinstance(result.exception, ValueError), result.exception
     return str(result.exception or result.stdout)

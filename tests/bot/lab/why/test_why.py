@@ -1,11 +1,10 @@
 import asyncio
-import shlex
 from dataclasses import replace
 
 import pytest
 
 from tests.bot.lab.why.planted import lose_a_game
-from tests.support.commands import run, run_json
+from tests.support.commands import arguments_of, run, run_json
 from zeitnot import read_games
 from zeitnot.bot.lab.why.lookup import find_recorded_game
 from zeitnot.bot.lab.why.verdict import explain
@@ -32,7 +31,7 @@ async def test_planted_causes_are_named(tmp_path, size):
     faulty = games[cases.index(("agent", 0))].game
     verdict = run_json("why", faulty.id[:6])
     assert (verdict["cause"], verdict["ply"]) == ("agent", 4 + faulty.seat)
-    assert "ZeroDivisionError" in run(*shlex.split(verdict["replay"])[1:]).stderr
+    assert "ZeroDivisionError" in run(*arguments_of(verdict["replay"])).stderr
 
 
 def lost_game(clock, thinking, transits, *, last_sent=False, incidents=(), reason="time"):
@@ -96,7 +95,7 @@ async def test_a_game_in_a_file_is_searched_again(tmp_path, line, cause, ply):
     assert (verdict.cause, verdict.ply) == (cause, ply)
     if cause == "bad_move":
         assert verdict.summary == "Playing c1 was a mistake: a2 was better."
-        assert f"--moves '{' '.join(read_games(file, 'tictactoe')[1].moves[:ply])}'" in verdict.replay
+        assert " ".join(read_games(file, "tictactoe")[1].moves[:ply]) in arguments_of(verdict.replay)
 
 
 @pytest.mark.parametrize(

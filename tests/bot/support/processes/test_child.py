@@ -66,3 +66,10 @@ def test_our_own_loop_runs_processes_whatever_the_default_is(monkeypatch):
 
     with asyncio.Runner(loop_factory=new_loop) as runner:
         assert runner.run(run()) == 7
+
+
+def test_what_an_agent_prints_reaches_its_log_whatever_the_code_page(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    agent = write(tmp_path, "def choose(game, seconds):\n    print('é → ♞')\n    return game.legal_moves()[0]\n")
+    zeitnot.match(agent, "random", "tictactoe", games=1, workers=1, log=tmp_path / "log")
+    assert any("é → ♞" in path.read_text("utf-8") for path in (tmp_path / "log").iterdir())

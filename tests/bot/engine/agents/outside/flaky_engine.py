@@ -28,7 +28,7 @@ def misbehave(order):
     if order == "crash":
         os._exit(3)
     print("info depth 1 score cp 5 pv a2a3", flush=True)
-    note("pids", subprocess.Popen(["sleep", "600"]).pid)
+    note("pids", subprocess.Popen([sys._base_executable, "-S", "-c", "import time; time.sleep(600)"]).pid)
     note("log", "stalled")
     time.sleep(600)
 

@@ -160,7 +160,7 @@ def test_a_gtp_engine_gets_options_time_and_only_the_new_moves(tmp_path):
         ("uci", "chess", "needs a command"),
         ("uci:no-such-engine", "chess", "no such program"),
         ("uci:'stockfish", "chess", "No closing quotation"),
-        ("uci:true", "chess", "exited with code 0"),
+        (f"uci:{shlex.quote(sys.executable)} -S -c pass", "chess", "exited with code 0"),
         ("uci:stockfish", "go", "plays chess, not go"),
         ("uci:stockfish;Skil Level=0", "chess", "did you mean Skill Level"),
         ("uci:stockfish;Skill Level=21", "chess", "from 0 to 20"),

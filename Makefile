@@ -83,7 +83,7 @@ $(VENV)/installed: $(VENV)/tools
 $(VENV)/dev: $(VENV)/installed
 	@echo "Installing the linters and what the tests need"
 	@$(INSTALL_CHECKOUT) '.[dev]'
-	-@$(INSTALL_CHECKOUT) '.[peers]' --only-binary open_spiel
+	@$(INSTALL_CHECKOUT) '.[peers]' --only-binary open_spiel || echo "Going on without OpenSpiel"
 	@touch $@
 
 # A stale extension would hide an edited source file.

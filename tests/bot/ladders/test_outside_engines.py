@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import shlex
 import sys
 from collections import Counter
 
@@ -96,7 +97,7 @@ async def test_stockfish_ponders_through_cuts_and_takebacks(clock, size, program
 )
 async def test_a_go_engines_dead_stones_are_marked_and_counted(commands, listed, marked, tmp_path, monkeypatch, capfd):
     monkeypatch.setattr("zeitnot.bot.ladders.ogs.removal.SCORING_SECONDS", 0)
-    agent = f"gtp:'{sys.executable}' -S '{write(tmp_path, PASSER)}' {commands} {listed}"
+    agent = f"gtp:{shlex.join([sys.executable, '-S', write(tmp_path, PASSER)])} {commands} {listed}"
     async with stand_in("ogs", games=1, stones=WALLS, script=PASSES, komi=0.5, by_agreement=True) as site:
         site.on_move = lambda table: setattr(site, "table", table)
         await site.play(agent=agent, games=1)

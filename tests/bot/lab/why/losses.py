@@ -5,6 +5,7 @@ them makes this set a worse measure: replace that kind.
 """
 
 import asyncio
+import shlex
 import sys
 from contextlib import asynccontextmanager
 from typing import NamedTuple
@@ -362,6 +363,6 @@ async def failing_engine(variant, folder):
             elif word == "quit":
                 break
     """
-    agent = f"uci:{sys.executable} {write(folder, source, 'engine.py')}"
+    agent = f"uci:{shlex.join([sys.executable, write(folder, source, 'engine.py')])}"
     options = {"time": "3+0.05", "on_fault": "fallback" if variant % 2 == 0 else "forfeit", "opening_plies": 0}
     return Loss(await lose_in_match(folder, "chess", agent, "alphabeta:depth=4", **options))

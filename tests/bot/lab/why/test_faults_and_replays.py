@@ -24,6 +24,7 @@ from zeitnot.bot.lab.why.lookup import find_recorded_game
 from zeitnot.bot.lab.why.verdict import explain
 from zeitnot.bot.storage.bot_queries import GameFilter, list_games
 from zeitnot.bot.support.tasks import cancel_and_wait
+from zeitnot.games.loading.quoting import zeitnot_command
 
 TALLY = SAMPLES / "tally.py"
 SIXTH_CALL = """\
@@ -88,7 +89,7 @@ def test_a_forfeit_is_replayed_by_the_agent_that_played_after_its_earlier_turns(
     assert verdict.evidence[0].endswith("RuntimeError: the sixth call")
     assert "RuntimeError: the sixth call" in replay(verdict.replay)
     assert f"never chooses code to run, so give the agent, such as the one that it names: --agent {agent}" in replay(
-        f"zeitnot analyse --game {TALLY} --replay {name}@10"
+        zeitnot_command("analyse", "--game", TALLY, "--replay", f"{name}@10")
     )
     assert "cannot go with --depth" in replay(verdict.replay, "--depth", "2")
     assert "no record of a turn at ply 11" in replay(verdict.replay.replace("@10", "@11"))

@@ -169,7 +169,7 @@ async def test_a_spectator_sees_the_moves_and_what_the_operator_does(page, serve
 async def test_an_invitation_the_command_to_join_and_a_server_that_is_away(open_page, tmp_path):
     key, page = "sé+same&100%", await open_page(permissions=["clipboard-read", "clipboard-write"])
     page.allowed += ["ERR_CONNECTION", "ERR_EMPTY", "503", "WebSocket"]
-    lines = "pair_seconds = 0", f"games = '{ROOT}/examples/hex.py:size=3'", "clocks = '600+2'"
+    lines = "pair_seconds = 0", f"games = '''{ROOT}/examples/hex.py:size=3'''", "clocks = '600+2'"
     options = {"config": server_config(tmp_path, *lines), "access_key": key, "database": tmp_path / "db"}
     async with serve(**options) as closed:
         await page.goto(closed.page)

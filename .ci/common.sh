@@ -54,4 +54,6 @@ cross_compile() {
 
 python_version=3.11 # the oldest that we support
 host_python=$PWD/.venv/bin/python
-c_flags=(-shared -O2 -g0 -ffp-contract=off -w -Ibuild/view) # as in setup.py
+# As in setup.py.
+c_flags=(-shared -O3 -g0 -ffp-contract=off -w -Ibuild/view)
+c_flags+=("-DCYTHON_SMALL_CODE=__attribute__((cold,optimize(0)))" -DCYTHON_INLINE=)

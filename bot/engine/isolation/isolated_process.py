@@ -15,7 +15,8 @@ from zeitnot.bot.engine.isolation.family import children_of, family_of, send_sig
 from zeitnot.bot.engine.isolation.replies import read_reply
 from zeitnot.bot.engine.isolation.watch import WATCH_SECONDS, find_excess
 from zeitnot.bot.engine.workers.messages import BestSoFar, Dialogue, Job, Order, Ponder, Prepare
-from zeitnot.bot.engine.workers.process import FLOOD_BYTES, MAX_STACK_LINES
+from zeitnot.bot.engine.workers.process import FLOOD_BYTES
+from zeitnot.bot.engine.workers.stack_dump import MAX_STACK_LINES
 from zeitnot.bot.support.text import one_line
 
 MAX_LINE_BYTES = 1 << 18

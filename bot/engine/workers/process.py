@@ -15,6 +15,7 @@ from typing import Any
 from zeitnot.bot.engine.faults import FaultKind
 from zeitnot.bot.engine.workers.agent_log import PRINTED, AgentLog
 from zeitnot.bot.engine.workers.messages import Dialogue, Mute, Order, Reply, decode, encode
+from zeitnot.bot.engine.workers.stack_dump import MAX_DUMP_LINES, one_stack
 from zeitnot.bot.support.processes.child import ChildProcess
 
 # The worker is a fresh interpreter that never imports the user's main script, so that needs no `__main__` guard.
@@ -32,7 +33,6 @@ main(argument)
 WORKER_MODULE = "zeitnot.bot.engine.workers.worker"
 # For a hung worker to write its stack. On Windows that is slower, but the worker ends as soon as it has.
 STACK_DUMP_SECONDS = 3.0 if sys.platform == "win32" else 0.05
-MAX_STACK_LINES = 60  # lines
 FLOOD_BYTES = 1 << 20
 MAX_PRINTED_LINE = 1 << 16  # bytes. The log gets a longer one in pieces
 # A numerical library would otherwise take every core, and memory for each.
@@ -112,9 +112,7 @@ class WorkerProcess(ChildProcess):
         for line in lines:
             if isinstance(reply := decode(line), Reply):
                 self._take_reply(reply)
-            elif self._was_asked_for_stack and line.startswith(b"Thread 0x"):  # on Windows. The agent's comes last
-                self.stack_dump[:] = ["Stack (most recent call first):"]
-            elif line.strip() and len(self.stack_dump) < MAX_STACK_LINES:
+            elif line.strip() and len(self.stack_dump) < MAX_DUMP_LINES:
                 self.stack_dump.append(line.decode(errors="replace"))
 
     async def _launch_worker(self, agent: str, folder: Path, inherited: Sequence[int]) -> None:
@@ -149,6 +147,7 @@ class WorkerProcess(ChildProcess):
             self._printed_part = text[end:]
 
     def _finish(self) -> None:
+        self.stack_dump[:] = one_stack(self.stack_dump, self._was_asked_for_stack)
         if self._log:
             self._log.add(PRINTED, "\n".join([self._printed_part.decode(errors="replace"), *self.stack_dump]).strip())
             self._log.flush()

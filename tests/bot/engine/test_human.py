@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import subprocess
 
 import pytest
@@ -18,11 +19,12 @@ def type_in(monkeypatch):
 
 def test_two_people_play_from_the_start_and_see_every_position():
     words = [*ZEITNOT, "match", "human", "Human", "--game", "tictactoe", "--json"]
-    done = subprocess.run(words, input="a1\r\nz9\n A2 \n\nb1\nb2\nc1\n", capture_output=True, text=True)
+    done = subprocess.run(words, input=b"a1\r\nz9\n A2 \n\nb1\nb2\nc1\n", capture_output=True)
+    shown = done.stderr.decode().replace(os.linesep, "\n")
     result = json.loads(done.stdout)
     assert (result["games"], result["wins"], result["moves"]) == (1, 1, 3)
-    assert done.stderr.count("That is no legal move") == 2
-    assert done.stderr.endswith("1 X X X\n2 O O -\n3 - - -\nhuman wins.\n")
+    assert shown.count("That is no legal move") == 2
+    assert shown.endswith("1 X X X\n2 O O -\n3 - - -\nhuman wins.\n")
 
 
 def test_chess_is_read_as_people_write_it_and_a_person_may_resign(type_in):

@@ -1,9 +1,11 @@
 """Installs the top-level folders inside the `zeitnot` package, and compiles each module that has a `.pxd`."""
 
 import contextlib
+import gc
 import io
 import os
 import platform
+import re
 import runpy
 import shutil
 import subprocess
@@ -24,8 +26,10 @@ EDITOR_VIEW = Path("build/editor")
 UNITS = Path("build/units")
 # Cython takes longer to start than to translate a unit, so this process translates them all, one at a time.
 CYTHON_LOCK = threading.Lock()
-# Most of the C is Cython's own. Optimising what runs once, and inlining its helpers, would add half to the build.
-QUICK_SUPPORT_CODE = ["-DCYTHON_SMALL_CODE=__attribute__((cold,optimize(0)))", "-DCYTHON_INLINE="]
+# Most of the C only passes Python objects about, and optimising it would double the build for nothing. That is each
+# `def` that no .pxd declares, what runs at import, and the helpers of Cython's that it does not ask to have inlined.
+PYTHON_SIDE_FUNCTION = re.compile(r"^static (?=\w+ ?\*? ?(__pyx_(pw|pf|gb|tp)_|__Pyx_)\w+\()", re.MULTILINE)
+QUICK_SUPPORT_CODE = ["-DCYTHON_SMALL_CODE=__attribute__((optimize(0)))", "-DCYTHON_INLINE="]
 DIRECTIVES = {
     "annotation_typing": False,  # annotations are for mypy; C types are in the .pxd
     "auto_pickle": False,
@@ -104,6 +108,8 @@ def translate(unit: str, source: Path, translated: Path) -> bool:
         translated.unlink(missing_ok=True)
         errors = [line for line in messages.getvalue().splitlines() if not line.startswith("warning:")]
         raise CCompilerError("\n".join([f"Cython could not translate {unit}", *errors]))
+    code = PYTHON_SIDE_FUNCTION.sub("static CYTHON_SMALL_CODE ", translated.read_text("utf-8"))
+    translated.write_text(code, "utf-8")
     return True
 
 
@@ -142,6 +148,7 @@ class BuildExtensions(build_ext):
         refresh_view()
         if subprocess.run([sys.executable, "tools/join_units.py", VIEW, UNITS]).returncode:
             raise CCompilerError("the hot modules could not be joined into units")
+        gc.disable()  # Cython frees next to nothing, and the collector would take a third of its time
         self.finished = []
         self.parallel = os.cpu_count()
         super().build_extensions()

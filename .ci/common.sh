@@ -56,4 +56,4 @@ python_version=3.11 # the oldest that we support
 host_python=$PWD/.venv/bin/python
 # As in setup.py.
 c_flags=(-shared -O3 -g0 -ffp-contract=off -w -Ibuild/view)
-c_flags+=("-DCYTHON_SMALL_CODE=__attribute__((cold,optimize(0)))" -DCYTHON_INLINE=)
+c_flags+=("-DCYTHON_SMALL_CODE=__attribute__((optimize(0)))" -DCYTHON_INLINE=)

@@ -30,6 +30,7 @@ CYTHON_LOCK = threading.Lock()
 # `def` that no .pxd declares, what runs at import, and the helpers of Cython's that it does not ask to have inlined.
 PYTHON_SIDE_FUNCTION = re.compile(r"^static (?=\w+ ?\*? ?(__pyx_(pw|pf|gb|tp)_|__Pyx_)\w+\()", re.MULTILINE)
 QUICK_SUPPORT_CODE = ["-DCYTHON_SMALL_CODE=__attribute__((optimize(0)))", "-DCYTHON_INLINE="]
+OUR_INLINE_FUNCTION = re.compile(r"^static CYTHON_INLINE (?=[\w ]+ \*?__pyx_f_)", re.MULTILINE)
 DIRECTIVES = {
     "annotation_typing": False,  # annotations are for mypy; C types are in the .pxd
     "auto_pickle": False,
@@ -109,7 +110,7 @@ def translate(unit: str, source: Path, translated: Path) -> bool:
         errors = [line for line in messages.getvalue().splitlines() if not line.startswith("warning:")]
         raise CCompilerError("\n".join([f"Cython could not translate {unit}", *errors]))
     code = PYTHON_SIDE_FUNCTION.sub("static CYTHON_SMALL_CODE ", translated.read_text("utf-8"))
-    translated.write_text(code, "utf-8")
+    translated.write_text(OUR_INLINE_FUNCTION.sub("static __inline ", code), "utf-8")
     return True
 
 

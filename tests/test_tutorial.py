@@ -12,6 +12,7 @@ import pytest
 import zeitnot
 from tests.support.commands import ROOT, ZEITNOT, run
 from tests.support.consoles import Console
+from tests.support.processes import IS_WINDOWS
 from tests.support.standins import stand_in
 from zeitnot.bot.lab.starter_files import agent_source
 from zeitnot.games.loading.spec import parse_game
@@ -25,7 +26,7 @@ def test_the_tutorial(tmp_path, size):
     with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
         ports = {"8765": one.getsockname()[1], "8766": other.getsockname()[1]}
     text = re.sub("876[56]", lambda port: str(ports[port[0]]), (ROOT / "docs" / "tutorial.md").read_text())
-    text = text.replace("--minutes 2", size("--minutes 0.15", soak="--minutes 2"))
+    text = text.replace("--minutes 2", size("--minutes 0.4" if IS_WINDOWS else "--minutes 0.15", soak="--minutes 2"))
     text = text.replace("3+0.05", size("1+0.01", soak="3+0.05"))
     outputs, background = {}, []
     try:

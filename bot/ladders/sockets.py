@@ -10,7 +10,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidMessage, InvalidStatus, InvalidURI, WebSocketException
 from websockets.uri import parse_uri
 
-from zeitnot.bot.support.network import is_loopback, tls_context
+from zeitnot.bot.support.network import is_loopback, send_at_once, tls_context
 
 OPEN_SECONDS = 10.0
 SILENCE_SECONDS = 15.0  # without a pong, before a connection that cannot be replaced is given up
@@ -48,7 +48,7 @@ class Dialer:
         self._tls = tls_context(tls_ca) if self._uri.secure else None
 
     async def open(self) -> ClientConnection:
-        return await connect(
+        connection = await connect(
             self._url,
             ssl=self._tls,
             proxy=None if self.is_local else True,
@@ -59,6 +59,8 @@ class Dialer:
             max_size=MAX_FRAME_BYTES,
             max_queue=1024,
         )
+        send_at_once(connection.transport)
+        return connection
 
     async def probe(self, connection: ClientConnection, timeout: float) -> ClientConnection | None:
         """Ping. After `timeout` seconds, race the pong against a new connection, and return that if it wins.

@@ -16,6 +16,7 @@ from websockets.protocol import State
 
 from zeitnot.bot.server.buffers import BoundedConnection, Buffers
 from zeitnot.bot.server.limits import Limits
+from zeitnot.bot.support.network import send_at_once
 from zeitnot.bot.support.windows.accepting import retry_failed_accepts
 
 logger = logging.getLogger(__name__)
@@ -45,6 +46,7 @@ async def listen(
 
         def connection_made(self, transport: asyncio.BaseTransport) -> None:
             super().connection_made(transport)
+            send_at_once(transport)
             connections.add(self)
 
     retry_failed_accepts(asyncio.get_running_loop())

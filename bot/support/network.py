@@ -1,6 +1,9 @@
 """Hosts and certificates."""
 
+import asyncio
+import contextlib
 import ipaddress
+import socket
 import ssl
 from pathlib import Path
 
@@ -25,3 +28,12 @@ def tls_context(tls_ca: Path | None) -> ssl.SSLContext:
     if tls_ca is None and not context.cert_store_stats()["x509"] and not (folder and any(Path(folder).glob("*"))):
         context.load_verify_locations(certifi.where())
     return context
+
+
+def send_at_once(transport: asyncio.BaseTransport) -> None:
+    """Let no message wait until the last one is acknowledged, which can take 0.2 s (Nagle's algorithm).
+
+    asyncio sees to that itself, except on Windows for a socket that was accepted, or connected by a host's name.
+    """
+    with contextlib.suppress(OSError):  # the peer has hung up already
+        transport.get_extra_info("socket").setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.processes import INTERRUPTIBLE, IS_WINDOWS
+from tests.support.processes import INTERRUPTIBLE, IS_WINDOWS, IS_WINE
 from zeitnot.games.loading.quoting import ESCAPED, unescape
 
 ROOT = Path(__file__).parents[2]
@@ -52,6 +52,8 @@ async def running(*arguments, env=None, stderr=None):
     finally:
         if process.returncode is None:
             process.kill()
+        if IS_WINE:  # where a console may outlive its killed processes, and hold their pipes open
+            process._transport.close()
         await process.wait()
 
 

@@ -1,5 +1,6 @@
 """What a user or a service manager does to a running command, on any system. A process is anything with a `pid`."""
 
+import ctypes
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from contextlib import suppress
 import psutil
 
 IS_WINDOWS = sys.platform == "win32"
+IS_WINE = IS_WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
 # For `Popen`. On Windows Ctrl-C reaches every process of a console, so a command that is to get it needs its own.
 INTERRUPTIBLE = {"creationflags": subprocess.CREATE_NO_WINDOW} if IS_WINDOWS else {}
 PRESS_CTRL_C = """
@@ -48,7 +50,7 @@ def children(process, recursive=False):
     """Those that are ours: not the conhost.exe that Windows gives to a console."""
     found = []
     for child in psutil.Process(process.pid).children(recursive):
-        with suppress(psutil.NoSuchProcess):
+        with suppress(psutil.NoSuchProcess, psutil.AccessDenied):  # it has ended, or on Windows has not yet begun
             if not (IS_WINDOWS and "conhost.exe" in child.cmdline()[0]):
                 found.append(child)
     return found

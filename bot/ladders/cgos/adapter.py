@@ -10,7 +10,7 @@ from zeitnot.bot.ladders.cgos.session import RULES, CgosSession
 from zeitnot.bot.ladders.cgos.viewer import look_up_end
 from zeitnot.bot.ladders.sockets import CONNECTION_ERRORS, OPEN_SECONDS, is_permanent
 from zeitnot.bot.support.clock import now
-from zeitnot.bot.support.network import is_loopback
+from zeitnot.bot.support.network import is_loopback, send_at_once
 from zeitnot.bot.support.reconnect import Reconnector, cause_of
 from zeitnot.bot.support.tasks import TaskScope, wait_for
 from zeitnot.games.loading.words import join_word
@@ -71,6 +71,7 @@ class CgosLadder(Ladder):
             await wait_for(self._changed, math.inf)
         async with asyncio.timeout(OPEN_SECONDS):
             reader, writer = await asyncio.open_connection(self._host, self._port)
+        send_at_once(writer.transport)
         password = self._password.get_secret_value()
         session = CgosSession(self.name, password, listener, now(), lambda line: writer.write(f"{line}\n".encode()))
         self._session, self._scope = session, TaskScope()

@@ -166,10 +166,15 @@ async def test_no_worker_outlives_its_killed_parent(server, tmp_path, agent):
         sparring_partner(server.url, "3000", at_once=2),
         running("play", server.url, "--time", "3000", "--agent", agent, "--concurrency", 2, "--workers", 2) as bot,
     ):
-        family = interpreter(bot)
-        pool = await until(lambda: len(children(family)) == 2 and children(family))
-        await until(lambda: all(worker.cpu_times().user > 0.4 for worker in pool))
-        bot.kill()
+
+        def busy_workers():
+            """Under Wine, only its memory shows that a worker has begun: the CPU time is that of whoever asks."""
+            found = map(interpreter, children(interpreter(bot)))
+            return [worker for worker in found if worker.cpu_times().user > 0.4 and worker.memory_info().rss > 25e6]
+
+        await until(lambda: len(busy_workers()) == 2)
+        pool = busy_workers()
+        interpreter(bot).kill()
 
         def gone(worker):
             try:

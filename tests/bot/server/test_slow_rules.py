@@ -16,6 +16,7 @@ from tests.support.fetch import api, fetch
 from tests.support.raw_client import Peer, pair, play_moves, server_config
 from zeitnot import Go, serve
 from zeitnot.bot.server.rules import runner
+from zeitnot.games.loading.quoting import quote
 
 
 def sluggish_server(folder, seconds, game=SLUGGARD):
@@ -37,7 +38,7 @@ async def test_a_match_that_hangs_is_aborted_while_another_of_the_same_game_goes
         end = await bob.receive("end")
         assert (end["reason"], end["cause"]) == ("aborted", "the game's rules gave no answer within 1 s")
         assert (await api(server.url, "match", id=end["match"]))["cause"] == end["cause"]
-    assert "after the moves 'hang in C'" in caplog.text
+    assert f"after the moves {quote('hang in C')}" in caplog.text
     assert 'sluggard.py", line' in caplog.text
     assert not [child for child in psutil.Process().children() if "rules.worker" in " ".join(child.cmdline())]
 

@@ -15,6 +15,7 @@ from zeitnot.games.arrays.faults import call_within
 from zeitnot.games.kit.adapter import searchable
 from zeitnot.games.kit.control import Control
 from zeitnot.games.loading.blame import describe_error
+from zeitnot.games.loading.quoting import quote
 from zeitnot.games.loading.spec import parse_game
 
 pytest.importorskip("numba")
@@ -108,7 +109,10 @@ def test_the_referee_stops_an_endless_loop_too(tmp_path, monkeypatch):
     match = Match("m", parse_game(path), None, ["a", "b"], rng=random.Random(0), moves=["2"])
     match.play(1, "2", now=0)
     assert match.outcome.reason == "aborted"
-    assert "failed after the moves '2 2'\nValueError: apply() seems to be in an endless loop" in match.outcome.cause
+    assert (
+        f"failed after the moves {quote('2 2')}\nValueError: apply() seems to be in an endless loop"
+        in match.outcome.cause
+    )
     assert f"line {line_with(path, 'while')}, in apply" in match.outcome.cause
 
 

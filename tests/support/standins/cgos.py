@@ -5,6 +5,7 @@ import contextlib
 
 from tests.support.standins.base import StandIn, now
 from tests.support.standins.boards import GoBoard
+from zeitnot.bot.support.network import send_at_once
 
 COLUMNS = "ABCDEFGHJKLMNOPQRST"
 FORGIVEN = 0.25  # seconds of each move
@@ -46,6 +47,7 @@ class Cgos(StandIn):
 
     async def _serve(self, reader, writer):
         with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(writer):
+            send_at_once(writer.transport)
             answers = []
             if self.on_connection:
                 self.on_connection()

@@ -14,6 +14,7 @@ from unittest import mock
 
 from pydantic import SecretStr
 
+from tests.support.processes import IS_WINDOWS
 from zeitnot.bot.engine.engine import Engine
 from zeitnot.bot.engine.turn import Decision
 from zeitnot.bot.engine.workers.messages import Traits
@@ -34,6 +35,9 @@ class JumpingSelector(selectors.DefaultSelector):
 
     def select(self, timeout=None):
         ready = super().select(0)  # on loopback, what was sent has arrived
+        if len(ready) > 1 and IS_WINDOWS:  # whose selector gives them in no order
+            places = list(self.get_map())
+            ready.sort(key=lambda found: places.index(found[0].fd))
         if not ready and timeout is None:
             raise RuntimeError("everything waits, and no timer is set")
         self.moment += 1e-6 if ready else timeout + 1e-6
@@ -44,6 +48,7 @@ class JumpingLoop(asyncio.SelectorEventLoop):
     def __init__(self):
         self.selector = JumpingSelector()
         super().__init__(self.selector)
+        self._clock_resolution = 1e-9  # as on Linux. By that of Windows, timers would fire 15.6 ms early
 
     def time(self):
         self.selector.moment += 1e-8  # so that timers fire in the order that they were set

@@ -3,6 +3,8 @@
 import asyncio
 import contextlib
 
+from zeitnot.bot.support.network import send_at_once
+
 
 class Line:
     def __init__(self, *writers):
@@ -49,6 +51,7 @@ class Wire:
             client_writer.transport.abort()
             return
         self._tasks.add(task := asyncio.current_task())
+        send_at_once(client_writer.transport)
         line = Line(client_writer)
         self._lines.add(line)
         try:

@@ -10,6 +10,7 @@ import pytest
 import zeitnot
 from tests.support.array_games import NOUGHTS
 from tests.support.commands import ROOT, run_json, write
+from tests.support.processes import IS_WINE
 
 pytest.importorskip("distributed")
 
@@ -25,6 +26,8 @@ AGENT = """
 
 @pytest.fixture
 def cluster(tmp_path_factory):
+    if IS_WINE:
+        pytest.skip("Dask waits for the clock to tick as coarsely as on Windows, which under Wine it never does")
     folder = tmp_path_factory.mktemp("cluster")
     file = folder / "scheduler.json"
     common = ["--host", "127.0.0.1", "--scheduler-file", file, "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

@@ -8,7 +8,7 @@ import pytest
 
 import zeitnot
 from tests.support.commands import last_json, run_json, run_on_full_disk, running, until, write
-from tests.support.processes import children, interpreter
+from tests.support.processes import IS_WINDOWS, children, interpreter
 from zeitnot.bot.formats.files import read_games
 from zeitnot.bot.lab.matches.driver import run_identity
 
@@ -107,7 +107,7 @@ def test_the_hash_seed_of_the_process_that_runs_a_match_changes_no_game(tmp_path
 
 @pytest.mark.parametrize("word", ["uci:dev;Hash=8", "uci:'my build/dev' --quiet"])
 def test_a_rebuilt_engine_does_not_resume_the_old_ones_match(tmp_path, monkeypatch, word):
-    (program := tmp_path / "my build" / "dev").parent.mkdir()
+    (program := tmp_path / "my build" / ("dev.exe" if IS_WINDOWS else "dev")).parent.mkdir()
     program.touch(0o755)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(program.parent))

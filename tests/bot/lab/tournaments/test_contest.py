@@ -15,11 +15,13 @@ import zeitnot
 from tests.support.commands import run
 from tests.support.downloads import BROKEN, FIRST_MOVE, MESSY_CLASS, PLAYS, SKIPPED, files_of_class, lay_out
 from tests.support.markup import HOSTILE
+from tests.support.processes import IS_WINDOWS
 from zeitnot.bot.lab.tournaments.report.folder import report_path
 from zeitnot.bot.lab.tournaments.report.names import new_folder_name
 
 QUICK = {"game": "tictactoe", "submissions": True, "workers": 1}
-MARKUP_NAME = '=<img src=x onerror="alert(1)">'
+# Windows allows no angle bracket or double quote in a file's name.
+MARKUP_NAME = "=&lt;img src=x onerror='alert(1)'&gt;" if IS_WINDOWS else '=<img src=x onerror="alert(1)">'
 # It notes each time that it is imported, outside its scratch copy.
 NOTING = "with open({!r}, 'a') as file: print({!r}, file=file)\n" + FIRST_MOVE
 TALKATIVE = f"""import helpers
@@ -135,7 +137,7 @@ def test_a_students_folder_has_all_of_theirs_and_nothing_of_anothers(round_robin
         for name in ("ana", f"'{MARKUP_NAME}")
     )
     assert (b"said by ana" in ana, b"said by the other" in other) == (True, True)
-    assert not re.search(rb"the other|=&lt;img|=<img", ana)
+    assert not re.search(rb"the other|=(&amp;lt;|&lt;|<)img", ana)
     assert not re.search(rb"\bana\b|helpers|ValueError", other)
     assert str(round_robin.parent).encode() not in ana + other
     assert zeitnot.why(f"{round_robin}/ana/games.txt#1").cause == "agent"

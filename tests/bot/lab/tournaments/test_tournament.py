@@ -2,6 +2,7 @@ import csv
 import itertools
 import json
 import random
+import sys
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,8 @@ FAULTY = {
     "dies.py": ("import os\ndef choose(game, seconds):\n    os._exit(7)\n", "crash", "exited with code 7"),
     "illegal.py": ("def choose(game, seconds):\n    return '=2+2'\n", "illegal", "illegal move"),
 }
+if sys.platform != "linux":  # the only system that limits a process's memory
+    del FAULTY["hog.py"]
 
 
 def test_a_folder_with_every_kind_of_fault_gives_a_full_table(tmp_path, size):
@@ -47,7 +50,7 @@ def test_a_folder_with_every_kind_of_fault_gives_a_full_table(tmp_path, size):
     rows = {row["name"]: row for row in result["standings"]}
     assert rows.keys() == {*FAULTY, *sound}
     assert sum(row["games"] for row in rows.values()) == 2 * result["games"] == 2 * len(read_games(result["saved"]))
-    assert result["games"] == size(9, soak=40 * 39)
+    assert result["games"] == size(len(FAULTY), soak=len(rows) * (len(rows) - 1))
     assert not any(rows[name]["faults"] for name in sound)
     with Path(result["csv"]).open(newline="") as file:
         lines = list(csv.reader(file))

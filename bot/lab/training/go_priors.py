@@ -58,17 +58,17 @@ def fit(choices: Choices) -> list[float]:
     """The weights under which the choices are likeliest, if a move's odds are the exponential of their sum."""
     if not choices.starts:
         raise ValueError("the games had no position to learn from; give more games, or a larger board")
-    rows = choices.rows.matrix(FEATURES, np.ones(len(choices.rows), np.float32))
+    rows = choices.rows.matrix(FEATURES, np.ones(len(choices.rows)))
     starts, shares = np.asarray(choices.starts), np.asarray(choices.rows.labels)
     counts = np.diff(starts, append=len(shares))
     scale = (rows.T @ (shares + np.repeat(1 / counts, counts)) / 2 + 2 * SHRINKING) ** -0.5  # so rare ones keep up
 
     def loss(scaled: Any) -> tuple[float, Any]:
         weights = scaled * scale
-        sums = (rows @ weights.astype(np.float32)).astype(float)
+        sums = rows @ weights
         odds = np.exp(sums)
         totals = np.add.reduceat(odds, starts)
-        slope = rows.T @ (odds / np.repeat(totals, counts) - shares).astype(np.float32) + 2 * SHRINKING * weights
+        slope = rows.T @ (odds / np.repeat(totals, counts) - shares) + 2 * SHRINKING * weights
         return np.log(totals).sum() - shares @ sums + SHRINKING * weights @ weights, slope * scale
 
     found = optimize.minimize(loss, np.zeros(FEATURES), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})

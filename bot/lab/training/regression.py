@@ -1,6 +1,6 @@
 """Fits a model's weights to labelled positions by least squares or logistic regression.
 
-Only training imports NumPy and SciPy.
+Only training imports NumPy and SciPy. In single precision, the solver would go astray on millions of positions.
 """
 
 import array
@@ -29,7 +29,7 @@ class Samples:
         self.labels = array.array("f")
         self._ends = array.array("i", [0])
         self._indices = array.array("i")
-        self._factors = array.array("f")
+        self._factors = array.array("d")
 
     def add(self, terms: Terms, label: float) -> None:
         _, indices, factors = terms
@@ -37,7 +37,7 @@ class Samples:
         self._indices.extend(indices)
         self._ends.append(len(self._indices))
         if factors is not None:
-            self._factors.extend(factors)
+            self._factors.fromlist(list(factors))
 
     def __len__(self) -> int:
         return len(self._indices)
@@ -45,21 +45,21 @@ class Samples:
     def matrix(self, size: int, ones: Any) -> Any:
         """It shares the memory of the samples, and of `ones` if the model has no factors."""
         factors = np.asarray(self._factors) if self._factors else ones[: len(self)]
-        matrix = sparse.csr_array((len(self.labels), size), dtype=np.float32)
+        matrix = sparse.csr_array((len(self.labels), size), dtype=float)
         matrix.data, matrix.indices, matrix.indptr = factors, np.asarray(self._indices), np.asarray(self._ends)
         return matrix
 
 
 def fit(model: Model, stages: list[Samples]) -> list[list[float]]:
-    ones = np.ones(max(map(len, stages)), np.float32)
+    ones = np.ones(max(map(len, stages)), float)
     matrices = [samples.matrix(model.size, ones) for samples in stages]
-    prior = np.array(model.prior() or np.zeros((model.stages, model.size)), np.float32)
+    prior = np.array(model.prior() or np.zeros((model.stages, model.size)), float)
     offsets = np.zeros_like(prior)
     for _ in range(1 if model.lead_scale is None else NEWTON_STEPS):
         goal, curvatures = -_penalty_slope(model, offsets), []
         for stage, (matrix, samples) in enumerate(zip(matrices, stages, strict=True)):
             predicted = _predictions(model, matrix @ (prior[stage] + offsets[stage]))
-            misses = np.asarray(samples.labels) - predicted
+            misses = np.asarray(samples.labels, float) - predicted
             if model.lead_scale is None:
                 curvatures.append(np.ones_like(misses))
             else:  # of the cross-entropy, scaled so that near a lead of 0 it is the squared error of the score
@@ -96,7 +96,7 @@ def _solve(model: Model, matrices: list[Any], curvatures: list[Any], goal: Any) 
 
     diagonal = np.array([_weighted_squares(*pair) for pair in zip(matrices, curvatures, strict=True)], float)
     solution, _ = linalg.cg(
-        linalg.LinearOperator((goal.size, goal.size), normal, dtype=np.float32),
+        linalg.LinearOperator((goal.size, goal.size), normal, dtype=float),
         goal.ravel(),
         rtol=TOLERANCE,
         maxiter=MAX_ITERATIONS,
@@ -107,7 +107,7 @@ def _solve(model: Model, matrices: list[Any], curvatures: list[Any], goal: Any) 
 
 def _weighted_squares(matrix: Any, row_weights: Any) -> Any:
     """The sum for each column."""
-    squares = sparse.csr_array(matrix.shape, dtype=np.float32)
+    squares = sparse.csr_array(matrix.shape, dtype=float)
     squares.data, squares.indices, squares.indptr = np.square(matrix.data), matrix.indices, matrix.indptr
     return squares.T @ row_weights
 
@@ -119,7 +119,7 @@ def _preconditioner(diagonal: Any, smoothing: float) -> Any:
     diagonal[diagonal == 0] = 1
     for stage in range(1, len(diagonal)):
         diagonal[stage] -= smoothing**2 / diagonal[stage - 1]
-    inverse = (1 / diagonal).astype(np.float32)
+    inverse = 1 / diagonal
 
     def solve(flat: Any) -> Any:
         result = flat.reshape(inverse.shape) * inverse
@@ -129,7 +129,7 @@ def _preconditioner(diagonal: Any, smoothing: float) -> Any:
             result[stage] += smoothing * inverse[stage] * result[stage + 1]
         return result.ravel()
 
-    return linalg.LinearOperator((inverse.size, inverse.size), solve, dtype=np.float32)
+    return linalg.LinearOperator((inverse.size, inverse.size), solve, dtype=float)
 
 
 def error(model: Model, stages: list[Samples], weights: list[list[float]] | None) -> float | None:
@@ -138,8 +138,8 @@ def error(model: Model, stages: list[Samples], weights: list[list[float]] | None
     for stage, samples in enumerate(stages):
         misses = np.asarray(samples.labels, float)
         if weights is not None:
-            matrix = samples.matrix(model.size, np.ones(len(samples), np.float32))
-            misses -= _predictions(model, matrix @ np.array(weights[stage], np.float32))
+            matrix = samples.matrix(model.size, np.ones(len(samples), float))
+            misses -= _predictions(model, matrix @ np.array(weights[stage], float))
         total += misses @ misses
     return math.sqrt(total / count) if count else None
 

@@ -1,3 +1,4 @@
+import array
 import dataclasses
 import json
 import math
@@ -6,6 +7,7 @@ import runpy
 from collections import Counter
 from unittest.mock import Mock
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -313,3 +315,12 @@ def test_a_stage_without_samples_learns_from_its_neighbours():
     assert [(first, 1000 * second) for first, second in weights] == [
         pytest.approx(pair, abs=0.02) for pair in ((1, -2), (2, 1), (3, 4))
     ]
+
+
+def test_a_fit_to_millions_of_positions_keeps_its_precision():
+    samples, count = regression.Samples(), 3_000_000
+    samples.labels.extend(array.array("f", [7.3]) * count)
+    samples._indices.extend(array.array("i", [0]) * count)
+    samples._ends.frombytes(np.arange(1, count + 1, dtype="i").tobytes())
+    model = Mock(size=1, stages=1, lead_scale=None, shrinking=0.0, smoothing=0.0, prior=lambda: None)
+    assert regression.fit(model, [samples]) == [[pytest.approx(7.3, rel=1e-6)]]

@@ -99,7 +99,7 @@ def translate(unit: str, source: Path, translated: Path) -> bool:
     )
     tree = DependencyTree(Context.from_options(options), quiet=True)
     newest_input = max(tree.newest_dependency(name)[0] for name in (str(source), f"{source}.pxd"))
-    if translated.exists() and translated.stat().st_mtime >= newest_input:
+    if translated.exists() and translated.stat().st_mtime >= max(newest_input, Path("setup.py").stat().st_mtime):
         return False
     translated.parent.mkdir(parents=True, exist_ok=True)
     # Shown only on failure: Cython warns of every `inline` in a .pxd and every `ClassVar`, which both work.

@@ -5,7 +5,7 @@ from zeitnot.games.chess.codes cimport (
     BISHOP, EMPTY, KIND, KING, KNIGHT, PAWN, QUEEN, ROOK, castled_king, castled_rook, promotion_of, source_of,
     target_of,
 )
-from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, lowest_bit, mix, prefetch
+from zeitnot.games.kit.intrinsics cimport Ints, Words, bit, lowest_bit, mix
 from zeitnot.games.kit.memory cimport TABLES, Memory
 
 cdef int SAVED_WORDS, FIRST_ROOK_KEY

@@ -23,8 +23,8 @@ from zeitnot.games.chess.codes import (
     source_of,
     target_of,
 )
-from zeitnot.games.chess.weights import CACHE_SLOTS, PackedWeights
-from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix, prefetch
+from zeitnot.games.chess.weights import PackedWeights
+from zeitnot.games.kit.intrinsics import Words, bit, lowest_bit, mix
 from zeitnot.games.kit.memory import TABLES, Memory
 
 SAVED_WORDS = 3  # what `make` saves. The first word is the key
@@ -100,7 +100,6 @@ class ChessBoard:
         self.side, self.castling, self.quiet_plies = side, castling, quiet_plies
         self.en_passant = skipped if skipped and self.en_passant_capturers(skipped) else 0
         self.key ^= KEYS[self.en_passant] ^ self._castling_keys[castling] ^ (SIDE_KEY if side else 0)
-        prefetch(self.weights.cache, self.key & (CACHE_SLOTS - 1))
         self.checkers = self.attackers(self.king(side), side ^ 1, self.pieces[0] | self.pieces[1])
 
     def king(self, side: int) -> int:

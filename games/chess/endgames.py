@@ -16,6 +16,7 @@ from zeitnot.games.chess.codes import (
 from zeitnot.games.kit.intrinsics import bit, lowest_bit, popcount
 
 FULL_SCALE = 64
+DRAWISH_SCALE = 10  # or less, for an ending that is a draw as a rule
 
 
 def force_of(board: ChessBoard, side: int) -> int:
@@ -43,7 +44,15 @@ def can_force_mate(board: ChessBoard, side: int) -> bool:
     return (bishops & DARK_SQUARES != 0 and bishops & ~DARK_SQUARES != 0) or popcount(pieces[KNIGHT + side]) > 2
 
 
-def mating_score(board: ChessBoard, side: int) -> int:
+def mating_lead(board: ChessBoard) -> int:
+    """For the side to move, if a side can mate a bare king. Otherwise 0."""
+    for side in range(2):
+        if board.pieces[side ^ 1] == board.pieces[KING + (side ^ 1)] and can_force_mate(board, side):
+            return _mating_score(board, side) if side == board.side else -_mating_score(board, side)
+    return 0
+
+
+def _mating_score(board: ChessBoard, side: int) -> int:
     """For a side that can mate the bare king: drive it to the edge, and bring the own king up."""
     hunter, prey = board.king(side), board.king(side ^ 1)
     file, rank = prey & 7, prey >> 3
@@ -55,6 +64,12 @@ def mating_score(board: ChessBoard, side: int) -> int:
     return score
 
 
+def faded(board: ChessBoard, score: int) -> int:
+    """A lead fades as the fifty moves run out, which urges the side that has it to make progress."""
+    size = abs(score) * (256 - min(board.quiet_plies, 100)) >> 8
+    return size if score > 0 else -size
+
+
 def winning_scale(board: ChessBoard, side: int) -> int:
     """How much of that side's lead counts, out of `FULL_SCALE`."""
     pieces = board.pieces
@@ -63,7 +78,7 @@ def winning_scale(board: ChessBoard, side: int) -> int:
     if not pawns:
         if not can_force_mate(board, side):
             return 1
-        return 10 if force - defence <= 3 else FULL_SCALE
+        return DRAWISH_SCALE if force - defence <= 3 else FULL_SCALE
     if force == 3 * popcount(bishops) and (not pawns & ~FILE_A or not pawns & ~FILE_H):
         corner = (lowest_bit(pawns) & 7) + (0 if side else 56)
         corner_colour = DARK_SQUARES if bit(corner) & DARK_SQUARES else ~DARK_SQUARES

@@ -34,7 +34,6 @@ cdef class ChessEvaluator:
     cdef int _compute(self) noexcept
     @cython.locals(board=ChessBoard, us=int, key=uint64_t, cache=Words, slot=int, total=int, for_white=uint64_t)
     cdef int _structure(self) noexcept
-    cdef inline int _scaled_by_move_count(self, int size) noexcept
     @cython.locals(board=ChessBoard, term=int, square=int, piece=int, sign=int, share=double, late=int, phase=int)
     cdef object explain(self)
     cdef inline int _weigh(self, int term, int count) noexcept

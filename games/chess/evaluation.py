@@ -1,4 +1,4 @@
-"""The chess evaluation: a sum of the terms in `terms.py`, blended from middlegame to endgame as pieces go."""
+"""The classical evaluation: a sum of the terms in `terms.py`, blended from middlegame to endgame as pieces go."""
 
 import array
 
@@ -20,7 +20,7 @@ from zeitnot.games.chess.codes import (
     rank_for,
     sideways,
 )
-from zeitnot.games.chess.endgames import FULL_SCALE, can_force_mate, force_of, mating_score, winning_scale
+from zeitnot.games.chess.endgames import FULL_SCALE, faded, force_of, mating_lead, winning_scale
 from zeitnot.games.chess.terms import STARTS, UNTRAINED
 from zeitnot.games.chess.weights import CACHE_SLOTS, material_term, square_term
 from zeitnot.games.kit.intrinsics import bit, highest_bit, lowest_bit, mix, popcount, wrap
@@ -93,18 +93,16 @@ class ChessEvaluator:
         if (cache[slot] ^ key) >> 16:
             cache[slot] = key >> 16 << 16 | self._compute() + 0x8000
         score = cache[slot] & 0xFFFF
-        size = self._scaled_by_move_count(abs(score - 0x8000))
-        return size if score > 0x8000 else -size
+        return faded(self._board, score - 0x8000)
 
     def _compute(self) -> int:
         """The evaluation before it fades, within 2**15 of zero."""
         board = self._board
         us, them = board.side, board.side ^ 1
+        if total := mating_lead(board):
+            self._scale = 0
+            return total
         for side in range(2):
-            if board.pieces[side ^ 1] == board.pieces[KING + (side ^ 1)] and can_force_mate(board, side):
-                self._scale = 0
-                size = mating_score(board, side)
-                return size if side == us else -size
             pawns = forward(board.pieces[PAWN + side], side)
             self._attacks[PAWN + side] = sideways(pawns)
             self._attacks[KING + side] = KING_ATTACKS[lowest_bit(board.pieces[KING + side])]
@@ -141,10 +139,6 @@ class ChessEvaluator:
         total = (cache[slot] & 0x7FFFFFFF) - PACKED_OFFSET
         return -total if us else total
 
-    def _scaled_by_move_count(self, size: int) -> int:
-        """A lead fades as the fifty moves run out, which urges the side that has it to make progress."""
-        return size * (256 - min(self._board.quiet_plies, 100)) >> 8
-
     def explain(self) -> Terms | None:
         """The evaluation as a weighted sum, or None where knowledge of the ending outweighs that."""
         board = self._board
@@ -161,7 +155,7 @@ class ChessEvaluator:
                 sign = 1 if piece & 1 == board.side else -1
                 self._term_counts[material_term(piece)] += sign
                 self._term_counts[square_term(piece, square)] += sign
-        share = self._scaled_by_move_count(256 * self._scale) / (256.0 * FULL_SCALE * FULL_PHASE)
+        share = faded(board, 256 * self._scale) / (256.0 * FULL_SCALE * FULL_PHASE)
         indices, factors = array.array("i"), array.array("f")
         for term in range(TERM_COUNT):
             for late in range(2):

@@ -6,12 +6,13 @@ from zeitnot.games.kit.fast_game cimport FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics cimport Ints, bit, highest_bit, lowest_bit, popcount
 
 cdef bytes LETTERS
-cdef int NULL_MOVE
+cdef int NULL_MOVE, BY_NNUE, BY_MATERIAL, BY_CLASSICAL
 
 
 cdef class Chess(FastGame):
     cdef ChessBoard _board
     cdef ChessEvaluator _evaluator
+    cdef NnueEvaluator _nnue
     cdef Ints _scratch
     cdef bint _draws, _chess960
     cdef int _plies_before

@@ -8,6 +8,8 @@ from zeitnot.games.chess.codes import PAWN, move_of, promotion_of, source_of, ta
 from zeitnot.games.chess.endgames import force_of, is_dead
 from zeitnot.games.chess.evaluation import ChessEvaluator
 from zeitnot.games.chess.moves import can_move, generate, gives_check, is_legal
+from zeitnot.games.chess.nnue import NnueEvaluator, checked_nnue, shipped_nnue
+from zeitnot.games.chess.nnue_layout import NNUE_LAYOUT
 from zeitnot.games.chess.notation.castling import RIGHTS
 from zeitnot.games.chess.notation.fen import SIDES, START, FenFields, read_fen, write_fen
 from zeitnot.games.chess.notation.san import read_san, write_san
@@ -27,6 +29,7 @@ SQUARE_CODES = {name: square for square, name in enumerate(SQUARES)}
 PROMOTIONS = ("", "", "n", "b", "r", "q")  # by half the kind
 START_SETUP = read_fen(START)
 NULL_MOVE = 0  # in place of a move, as none goes from a1 to a1
+BY_NNUE, BY_MATERIAL, BY_CLASSICAL = 0, 1, 3  # places in `evaluations`
 PRUNING = Pruning(error=30, futility=80, reduction=0.45, extends=True, null_moves=True)
 
 
@@ -38,13 +41,14 @@ class Chess(FastGame):
 
     name = "chess"
     symbols = "-PNBRQKpnbrqk"
-    evaluations = ("default", "material", "untrained")
+    evaluations = ("default", "material", "untrained", "classical")
     stages_moves = True
 
     def __init__(self, draws: bool = True, chess960: bool = False) -> None:
         FastGame.__init__(self, SAVED_WORDS)
         self._draws, self._chess960 = bool(draws), bool(chess960)
         self._scratch = self.memory.ints(512)
+        self._nnue: NnueEvaluator | None = None  # until the first evaluation, which many games never have
         self._set_up(START_SETUP)
 
     def options(self) -> dict[str, Any]:
@@ -110,7 +114,11 @@ class Chess(FastGame):
         return visits
 
     def fast_evaluate(self) -> int:
-        if self.evaluation == 1:
+        if self.evaluation == BY_NNUE:
+            if self._nnue is None:
+                self._nnue = NnueEvaluator(shipped_nnue())
+            return self._nnue.evaluate(self._board)
+        if self.evaluation == BY_MATERIAL:
             return 100 * (self._material(self._board.side) - self._material(self._board.side ^ 1))
         return self._evaluator.evaluate()
 
@@ -118,11 +126,17 @@ class Chess(FastGame):
         self.require_setup()
         FastGame.use_evaluation(self, name)
         self._board.weigh_by(packed(ROUGH) if name == "untrained" else SHIPPED)
+        self._nnue = None
 
     def use_weights(self, weights: Weights) -> None:
         self.require_setup()
-        self._board.weigh_by(packed(weights))
-        self.evaluation = 0
+        if weights.layout == NNUE_LAYOUT:
+            self._nnue = NnueEvaluator(checked_nnue(weights))
+            self._board.weigh_by(SHIPPED)  # by which quiet moves are ordered
+            self.evaluation = BY_NNUE
+        else:
+            self._board.weigh_by(packed(weights))
+            self.evaluation = BY_CLASSICAL
 
     def trainable(self) -> Model:
         from zeitnot.games.chess.model import TaperedModel  # late, as it imports this unit

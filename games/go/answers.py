@@ -3,16 +3,19 @@
 from zeitnot.games.go.board import EMPTY, PASS, GoBoard
 from zeitnot.games.go.shapes import good_shape_places
 from zeitnot.games.go.surroundings import free_places, free_sides, sides_of
-from zeitnot.games.go.tactics import counter_capture, is_wasteful, vital_point
+from zeitnot.games.go.tactics import counter_capture, is_caught, is_wasteful, vital_point
 from zeitnot.games.kit.intrinsics import Words, lowest_bit, popcount, random_below, random_bits
 from zeitnot.games.kit.memory import Memory
 
 # How often each kind of answer is looked for, out of 256. What is always played is never put to the test.
 CAPTURE_ODDS = 110
 RESCUE_ODDS = 240
+LADDER_ODDS = 230  # that a chain reads the ladder before it runs
+RACE_ODDS = 200
 FIGHT_ODDS = 220
 SHAPE_ODDS = 220
 LATE_CAPTURE_ODDS = 150
+URGENT_RACE_LIBERTIES = 3  # with more, a chain leaves its race for later
 
 
 class Answers:
@@ -22,10 +25,12 @@ class Answers:
         if not isinstance(board, GoBoard):
             raise TypeError("answers need a Board")
         self._board = board
+        self._spare = GoBoard(self._board.size)  # for ladders
         self._memory = Memory()
-        self._offers = self._memory.ints(16)
+        self._offers, self._liberties = self._memory.ints(16), self._memory.ints(URGENT_RACE_LIBERTIES)
         self._ataris = self._memory.ints(16 * self._board.cells)  # a stone of each. A ply adds five at most
         self._offer_count = self._atari_count = 0
+        self._reads_ladders = False
 
     def begin(self) -> None:
         self._atari_count = 0
@@ -36,11 +41,13 @@ class Answers:
     def pick(self, seat: int, last: int, random: Words) -> int:
         """One of the most urgent kind of answer that there is, or `PASS`."""
         dice = random_bits(random)  # a byte for each kind
-        self._offer_count = 0
+        self._offer_count, self._reads_ladders = 0, dice >> 40 & 255 < LADDER_ODDS
         if self._board.colour[last] < EMPTY:  # neither a pass nor a suicide
             self._offer_atari_answers(seat, last, dice & 255 < CAPTURE_ODDS, dice >> 8 & 255 < RESCUE_ODDS)
             if not self._offer_count:
                 self._offer_vital_points(seat, last)
+            if not self._offer_count and dice >> 48 & 255 < RACE_ODDS:
+                self._offer_races(seat, last)
             if not self._offer_count and dice >> 16 & 255 < FIGHT_ODDS:
                 self._offer_liberty_fights(seat, last)
             if not self._offer_count and dice >> 24 & 255 < SHAPE_ODDS:
@@ -70,7 +77,10 @@ class Answers:
     def _offer_rescues(self, seat: int, chain: int) -> None:
         self._offer(counter_capture(self._board, chain), seat)
         escape = self._board.liberty(chain, PASS)
-        if self._board.liberties_after(escape, seat) > 1:
+        liberties = self._board.liberties_after(escape, seat)
+        if liberties == 2 and self._reads_ladders and is_caught(self._board, self._spare, chain, PASS):
+            return
+        if liberties > 1:
             self._offer(escape, seat)
 
     def _note_atari(self, stone: int) -> None:
@@ -87,6 +97,41 @@ class Answers:
             if (popcount(free_places(seen)) < 5) & (free_sides(seen) != 0) & (sides_of(seen, seat) == 0):
                 self._offer(vital_point(board, point, 1 - seat), seat)
             sides &= sides - 1
+
+    def _offer_races(self, seat: int, last: int) -> None:
+        """Where the last stone has left a chain short of liberties, attack a neighbour that has no more."""
+        board = self._board
+        sides = sides_of(board.surroundings[last], seat)
+        while sides and not self._offer_count:
+            chain = board.chain[last + board.around[lowest_bit(sides)]]
+            if 2 <= board.liberties[chain] <= URGENT_RACE_LIBERTIES and board.stones[chain] > 1:
+                self._offer_attack_on_a_rival(seat, chain)
+            sides &= sides - 1
+
+    def _offer_attack_on_a_rival(self, seat: int, chain: int) -> None:
+        board, stone = self._board, chain
+        for _ in range(board.stones[chain]):
+            sides = sides_of(board.surroundings[stone], 1 - seat)
+            while sides:
+                rival = board.chain[stone + board.around[lowest_bit(sides)]]
+                if 2 <= board.liberties[rival] <= board.liberties[chain]:
+                    self._offer_attack(seat, rival)
+                    if self._offer_count:
+                        return
+                sides &= sides - 1
+            stone = board.next_stone[stone]
+
+    def _offer_attack(self, seat: int, rival: int) -> None:
+        """Block the one liberty at which it would gain more. With none such, any will do. With two, it gets away."""
+        count, ways_out, way_out = self._board.list_liberties(rival, self._liberties), 0, PASS
+        for index in range(count):
+            if self._board.liberties_after(self._liberties[index], 1 - seat) > count:
+                ways_out, way_out = ways_out + 1, self._liberties[index]
+        if ways_out == 1:
+            self._offer(way_out, seat)
+        elif ways_out == 0:
+            for index in range(count):
+                self._offer(self._liberties[index], seat)
 
     def _offer_liberty_fights(self, seat: int, last: int) -> None:
         board = self._board

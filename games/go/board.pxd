@@ -41,6 +41,8 @@ cdef class GoBoard:
     cdef void refresh(self) noexcept
     @cython.locals(word=int, points=uint64_t)
     cdef int liberty(self, int chain, int skipped) noexcept
+    @cython.locals(count=int, word=int, points=uint64_t)
+    cdef int list_liberties(self, int chain, int* found) noexcept
     @cython.locals(
         words=int, stride=int, friends=int, foes=int, north=int, east=int, south=int, west=int, count=int, sets=Words,
         word=int, points=uint64_t,

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from zeitnot.games.go.notation import check_size
 from zeitnot.games.go.surroundings import free_sides, sides_of
-from zeitnot.games.kit.intrinsics import bit, copy_ints, copy_words, lowest_bit, mix, popcount, wrap
+from zeitnot.games.kit.intrinsics import Ints, bit, copy_ints, copy_words, lowest_bit, mix, popcount, wrap
 from zeitnot.games.kit.memory import Memory
 
 EMPTY, EDGE = 2, 3
@@ -118,6 +118,17 @@ class GoBoard:
             if points:
                 return 64 * word + lowest_bit(points)
         return PASS
+
+    def list_liberties(self, chain: int, found: Ints) -> int:
+        """Write them to `found`, and return their count."""
+        count = 0
+        for word in range(self.words):
+            points = self._liberty_sets[chain * self.words + word]
+            while points:
+                found[count] = 64 * word + lowest_bit(points)
+                count += 1
+                points &= points - 1
+        return count
 
     def liberties_after(self, point: int, seat: int) -> int:
         """Those of a stone played there. Of the stones that it takes, only its neighbours count."""

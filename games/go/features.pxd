@@ -5,6 +5,7 @@ from zeitnot.games.kit.memory cimport Memory
 
 cdef int CAPTURE, IDLE_CAPTURE, RESCUE, SELF_ATARI, LIBERTIES, ESCAPE, FAILED_ESCAPE, RELIEF, ROOM, PRESSURE, ATARI
 cdef int LADDER, IDLE_LADDER, DOUBLE_ATARI, KO_THREAT, AT_LAST, JOIN, SPLIT, VITAL, NEARBY, LINE, FROM_LAST, FROM_BEFORE
+cdef int RACE_LIBERTIES, RACES, RACE_ATTACK, RACE_DEFENCE
 
 
 @cython.final
@@ -15,9 +16,18 @@ cdef class Features:
     cdef Memory _memory
     cdef int* _rows
     cdef int* _columns
+    cdef int* _rivals
 
     @cython.locals(seen=int)
     cdef void describe(self, int point, int seat, int before, int last) noexcept
+    @cython.locals(board=GoBoard, point=int, chain=int, sides=int, rival=int)
+    cdef void survey_races(self) noexcept
+    @cython.locals(board=GoBoard, prey=int, own=int, gain=int)
+    cdef void describe_races(self, int point, int seat) noexcept
+    @cython.locals(board=GoBoard, weakest=int, fewest=int, sides=int, chain=int)
+    cdef inline int _weakest_at(self, int point, int colour) noexcept
+    @cython.locals(race=int)
+    cdef inline int _race_of(self, int chain) noexcept
     cdef inline void _note(self, int number) noexcept
     cdef void _note_by_size(self, int feature, int point, int sides) noexcept
     @cython.locals(
@@ -39,5 +49,4 @@ cdef class Features:
         row=int, column=int, line=int,
     )
     cdef void _note_place(self, int point, int seat) noexcept
-    @cython.locals(down=int, across=int)
     cdef int _distance(self, int point, int other) noexcept

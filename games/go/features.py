@@ -1,7 +1,7 @@
 """Describes a move by a few features, whose weights add up to how promising it is."""
 
-from zeitnot.games.go.board import PASS, GoBoard
-from zeitnot.games.go.patterns import pattern_of
+from zeitnot.games.go.board import EMPTY, PASS, GoBoard
+from zeitnot.games.go.patterns import distance_of, pattern_of
 from zeitnot.games.go.surroundings import free_sides, places_of, seen_by, sides_of
 from zeitnot.games.go.tactics import counter_capture, is_caught, is_wasteful, largest_chain, vital_point
 from zeitnot.games.kit.intrinsics import lowest_bit, popcount
@@ -32,6 +32,12 @@ LINE = NEARBY + 32  # up to the fifth: with a stone around the point, with one f
 FROM_LAST = LINE + 15
 FROM_BEFORE = FROM_LAST + 13
 FEATURES = FROM_BEFORE + 13
+# Capturing races, which only the weights with large patterns know. A chain's `_race_of` has `RACES` values.
+RACE_LIBERTIES = 5  # with more, a chain is in no race
+RACES = 2 * (RACE_LIBERTIES - 1) * (RACE_LIBERTIES + 1)
+RACE_ATTACK = FEATURES  # takes a liberty of an enemy's
+RACE_DEFENCE = RACE_ATTACK + RACES  # adds to an own chain, which loses a liberty, gains none, gains one, or gains more
+FEATURES_WITH_RACES = RACE_DEFENCE + 4 * RACES
 
 
 class Features:
@@ -46,6 +52,7 @@ class Features:
         self._rows, self._columns = self._memory.ints(self._board.cells), self._memory.ints(self._board.cells)
         for point in range(self._board.cells):
             self._rows[point], self._columns[point] = point // self._board.stride, point % self._board.stride
+        self._rivals = self._memory.ints(self._board.cells)  # by chain: the fewest liberties of an enemy's at it
         self.count = 0
 
     def describe(self, point: int, seat: int, before: int, last: int) -> None:
@@ -60,6 +67,44 @@ class Features:
         self._note_place(point, seat)
         self._note(FROM_LAST + self._distance(point, last))
         self._note(FROM_BEFORE + self._distance(point, before))
+
+    def survey_races(self) -> None:
+        """Once for each position, before `describe_races`."""
+        board = self._board
+        for point in range(board.cells):
+            self._rivals[point] = RACE_LIBERTIES + 1
+        for point in range(board.cells):
+            if board.colour[point] < EMPTY:
+                chain, sides = board.chain[point], sides_of(board.surroundings[point], 1 - board.colour[point])
+                while sides:
+                    rival = board.chain[point + board.around[lowest_bit(sides)]]
+                    self._rivals[chain] = min(self._rivals[chain], board.liberties[rival])
+                    sides &= sides - 1
+
+    def describe_races(self, point: int, seat: int) -> None:
+        """After `describe`, add what the move does for the weakest chain of each side that it touches."""
+        board = self._board
+        if prey := self._weakest_at(point, 1 - seat):
+            self._note(RACE_ATTACK + self._race_of(prey))
+        if own := self._weakest_at(point, seat):
+            gain = min(max(board.liberties_after(point, seat) - board.liberties[own], -1), 2)
+            self._note(RACE_DEFENCE + RACES * (gain + 1) + self._race_of(own))
+
+    def _weakest_at(self, point: int, colour: int) -> int:
+        """Of the chains that are in a race and not yet in atari. `PASS` if there is none."""
+        board = self._board
+        weakest, fewest, sides = PASS, RACE_LIBERTIES + 1, sides_of(board.surroundings[point], colour)
+        while sides:
+            chain = board.chain[point + board.around[lowest_bit(sides)]]
+            if 1 < board.liberties[chain] < fewest:
+                weakest, fewest = chain, board.liberties[chain]
+            sides &= sides - 1
+        return weakest
+
+    def _race_of(self, chain: int) -> int:
+        """By the chain's liberties, by those of its weakest rival, and by whether it has three stones or more."""
+        race = (RACE_LIBERTIES + 1) * (self._board.liberties[chain] - 2) + self._rivals[chain] - 1
+        return 2 * race + (self._board.stones[chain] >= 3)
 
     def _note(self, number: int) -> None:
         self.numbers[self.count] = number
@@ -166,8 +211,7 @@ class Features:
         self._note(LINE + 5 * (is_clear + (is_clear and not own + enemy)) + line - 1)
 
     def _distance(self, point: int, other: int) -> int:
-        """2 for a neighbour, 3 diagonally, 4 for a jump, 5 for a knight's move, and so on. 0 from a pass."""
+        """Up to 12, and 0 from a pass."""
         if other == PASS:
             return 0
-        down, across = abs(self._rows[point] - self._rows[other]), abs(self._columns[point] - self._columns[other])
-        return min(down + across + max(down, across), 12)
+        return min(distance_of(self._rows[point] - self._rows[other], self._columns[point] - self._columns[other]), 12)

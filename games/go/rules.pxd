@@ -20,6 +20,10 @@ cdef class Go(GoState):
     cdef bint fast_priors(self, MoveList moves, int count) except -1
     @cython.locals(index=int)
     cdef list _points(self)
+    @cython.locals(moves=MoveList, count=int, index=int)
+    cdef set _likely_points(self)
+    @cython.locals(moves=MoveList, wanted=int, row=int, count=int, index=int)
+    cpdef tuple _feature_rows(self, str move)
     cdef int _move_before(self, int plies) noexcept
     cdef bint _wins_by_passing(self) noexcept
     cdef Ownership _ownership(self, int playouts, object seed)

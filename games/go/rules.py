@@ -8,13 +8,15 @@ from zeitnot.games.go.notation import point_names
 from zeitnot.games.go.ownership import Ownership
 from zeitnot.games.go.pace import moves_to_plan_for
 from zeitnot.games.go.policy import PlayoutPolicy
-from zeitnot.games.go.priors import Priors
+from zeitnot.games.go.priors import Priors, prior_weights
 from zeitnot.games.go.state import GoState
 from zeitnot.games.kit.control import Control
 from zeitnot.games.kit.fast_game import EXCLUDED, MoveList
+from zeitnot.games.kit.model import Weights
 from zeitnot.games.kit.playout import Playout
 
 DEAD_STONE_PLAYOUTS = 400
+FEW_MOVES = 20  # if no more than these bring the end nearer, all are searched, however unlikely
 
 
 class Go(GoState):
@@ -64,12 +66,34 @@ class Go(GoState):
             moves.ranks[count - 1] = -12 if open_points < 2 * self.size and not self._passes else EXCLUDED
         return True
 
+    def use_priors(self, weights: Weights | None) -> None:
+        self.require_setup()
+        self._priors.weights = None if weights is None else prior_weights(weights)
+
     def move_features(self) -> dict[str, list[int]]:
         """For fitting the priors: the numbers of the features of each move that the search would try."""
         self.require_setup()
         before, last = self._move_before(2), self._move_before(1)
-        found = {point: self._priors.features_of(point, self._seat, before, last) for point in self._points()}
+        points = self._points()
+        self._priors.begin(self._seat)
+        found = {point: self._priors.features_of(point, self._seat, before, last) for point in points}
         return {self._names[point]: features for point, features in found.items() if features}
+
+    def _feature_rows(self, move: str) -> tuple[bytes, int]:
+        """Quicker than `move_features`: a row for each legal point, and which of them is the move's, or -1."""
+        self.require_setup()
+        moves, wanted, row = self._listed, self.fast_parse(move), -1
+        count = max(self.fast_moves(moves) - 1, 0)
+        for index in range(count):
+            if moves.items[index] == wanted:
+                row = index
+        return self._priors.feature_rows(moves, count, self._seat, self._move_before(2), self._move_before(1)), row
+
+    def _pattern_keys(self, move: str) -> list[int]:
+        """Those of the large patterns around a point."""
+        self.require_setup()
+        self._board.refresh()
+        return self._priors.pattern_keys(self._point(move), self._seat, self._move_before(1))
 
     def sensible_moves(self, control: Control) -> list[str] | None:
         self.require_setup()
@@ -79,7 +103,17 @@ class Go(GoState):
         if not self._passes and 4 * self._board.empty_count > 3 * self.size * self.size:
             return None
         moves = closing_moves(self._board, self._seat, self._points(), self.komi, not self._removes_dead, control)
+        if len(moves) > FEW_MOVES and self._priors.begin(self._seat).has_patterns:
+            likely = self._likely_points()
+            moves = [move for move in moves if move in likely or move == PASS] if likely & set(moves) else moves
         return [self._names[move] for move in moves]
+
+    def _likely_points(self) -> set[int]:
+        """Those that the priors do not exclude."""
+        moves = self._listed
+        count = self.fast_moves(moves) - 1
+        self._priors.rank(moves, count, self._seat, self._move_before(2), self._move_before(1))
+        return {moves.items[index] for index in range(count) if moves.ranks[index] != EXCLUDED}
 
     def _points(self) -> list[int]:
         """The legal moves but the pass."""

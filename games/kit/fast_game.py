@@ -268,6 +268,11 @@ class FastGame(Game):
         """Evaluate with weights that were trained for `trainable`, until the next `use_evaluation`."""
         raise ValueError(f"{self.name} has no evaluation that takes weights")
 
+    def use_priors(self, weights: Weights | None) -> None:
+        """Take the priors of Monte Carlo search from these weights, or for None, from the game's own."""
+        if weights is not None:
+            raise ValueError(f"{self.name} has no priors that take weights")
+
     def final_score(self) -> float:
         """What `solve` would score a finished game, for the side to move."""
         self.require_setup()

@@ -102,10 +102,10 @@ def chess_tactics(bench):
 
 
 @benchmark
-def chess_stockfish(bench, games=32):
-    rival = f"uci:{shlex.quote(find('stockfish', 'stockfish'))};UCI_LimitStrength=true;UCI_Elo=2500;clock=move"
-    options = {"openings": bench.file(OPENINGS), "games": games, "workers": 1, "seed": 1}
-    report_match("5+0.05 against UCI_Elo 2500", zeitnot.match("default", rival, "chess", time="5+0.05", **options))
+def chess_ethereal(bench, games=400):
+    rival = f"uci:{shlex.quote(find('ethereal-chess', 'ethereal-chess'))};Threads=1;Hash=32"
+    options = {"openings": bench.file(OPENINGS), "games": games, "clock": "cpu", "workers": 1, "seed": 1}
+    report_match("2+0.02 against Ethereal", zeitnot.match("default", rival, "chess", time="2+0.02", **options))
 
 
 def book_openings(bench, count):
@@ -114,8 +114,9 @@ def book_openings(bench, count):
 
 @benchmark
 def chess_evaluation(bench):
-    sides = (Side(word, Chess, **CPU_TIME) for word in ("alphabeta", "alphabeta:eval=untrained"))
-    print("against eval=untrained:", play_pairs(*sides, book_openings(bench, 50)))
+    for better, worse in (("default", "classical"), ("classical", "untrained")):
+        sides = (Side(f"alphabeta:eval={name}", Chess, **CPU_TIME) for name in (better, worse))
+        print(f"eval={better} against eval={worse}:", play_pairs(*sides, book_openings(bench, 50)), flush=True)
 
 
 @benchmark

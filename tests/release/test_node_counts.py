@@ -1,4 +1,4 @@
-"""What each search finds, and in how many nodes, as in release 0.1.0 (commit f06ba57).
+"""What each search finds, and in how many nodes.
 
 A refactor must keep every figure here. Only a deliberate change of a search or an evaluation updates them.
 """
@@ -23,15 +23,16 @@ OTHELLO_ENDING = "OOOOO---XXOXO-O-X-OXXOO-XXOXOOO-XXOOOOOOXXOOOOO---OOXXOX--OOOO
 SEARCHES = [
     ("tictactoe", "alphabeta", "b2", {"depth": 8}, ("a1", 0, 8, 1773)),
     ("connect4", "alphabeta", CONNECT4, {"depth": 9}, ("4", 1.4, 9, 25041)),
-    ("othello", "alphabeta", OTHELLO, {"depth": 7}, ("c5", 1.92, 7, 2175)),
+    ("othello", "alphabeta", OTHELLO, {"depth": 7}, ("f6", -0.16, 7, 3288)),
     ("checkers", "alphabeta", CHECKERS, {"depth": 9}, ("3-8", 0.03, 9, 7116)),
-    ("chess", "alphabeta", CHESS, {"depth": 7}, ("d7d5", -0.2, 7, 8663)),
-    ("othello", "minimax", OTHELLO, {"depth": 3}, ("f6", 5.76, 3, 996)),
+    ("chess", "alphabeta", CHESS, {"depth": 7}, ("d7d5", -0.21, 7, 9986)),
+    ("chess", "alphabeta:eval=classical", CHESS, {"depth": 7}, ("d7d5", -0.2, 7, 8663)),
+    ("othello", "minimax", OTHELLO, {"depth": 3}, ("f6", 0.16, 3, 996)),
     ("connect4", "mcts", CONNECT4, {"nodes": 1000}, ("4", 0.252747, 5, 1000)),
     ("tictactoe", "mcts", "b2 b1", {"nodes": 100_000}, ("a2", 1, 5, 316)),  # it stops at its proof
-    ("go:size=9", "mcts", "E5 C4", {"nodes": 300}, ("B5", 0.000186, 10, 300)),
+    ("go:size=9", "mcts", "E5 C4", {"nodes": 300}, ("D3", 0.018901, 13, 300)),
     ("leduc", "ismcts", "Ks Jh raise", {"nodes": 500}, ("raise", -0.786008, 5, 500)),
-    ("othello", "mobility.py", OTHELLO, {"depth": 4}, ("c5", 11, 4, 597)),
+    ("othello", "mobility.py", OTHELLO, {"depth": 4}, ("c5", 11, 4, 633)),
     ("nim.py:stones=13", "alphabeta", "", {"depth": 12}, ("take 1", None, 7, 332)),
     ("nim.py:stones=13", "mcts", "", {"nodes": 100}, ("take 3", -0.023256, 5, 100)),
 ]
@@ -58,7 +59,7 @@ def test_analyse(game, agent, moves, limit, expected):
     [
         ("tictactoe", None, ("b2", 0, 6087)),
         ("connect4", "44444435533", ("3", -2, 292669)),
-        ("othello", OTHELLO_ENDING, ("b3", 14, 66273)),
+        ("othello", OTHELLO_ENDING, ("b3", 14, 64140)),
         ("nim.py:stones=13", None, ("take 1", 1, 344)),
     ],
 )

@@ -25,6 +25,8 @@ def answers():
         ]
         game = position_at(word, 3, seed=1)
         found[f"{word} default"] = search(default_search(game)(nodes=150), game)
+    game = position_at("go:size=9", 20, seed=1)  # large enough for the large patterns
+    found["go patterns"] = search(default_search(game)(nodes=10), game)
     for word, ply in (("tictactoe", 2), ("connect4", 14), ("othello", 12), ("othello", 40)):
         for seed in range(3):
             exact = (AlphaBeta(depth=3, selective=False), Minimax(depth=3))

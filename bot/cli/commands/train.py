@@ -7,7 +7,18 @@ import click
 
 from zeitnot.bot.cli.options import game_option, json_option, report
 from zeitnot.bot.lab.training.result import TrainingResult
-from zeitnot.bot.lab.training.run import DEFAULT_DEPTH, DEFAULT_GAMES, DEFAULT_MINUTES, MAX_DEPTH, MAX_POOL, train
+from zeitnot.bot.lab.training.run import (
+    DEFAULT_DEPTH,
+    DEFAULT_EPOCHS,
+    DEFAULT_GAMES,
+    DEFAULT_MINUTES,
+    DEFAULT_NNUE_GAMES,
+    DEFAULT_RECORDS,
+    MAX_DEPTH,
+    MAX_EPOCHS,
+    MAX_POOL,
+    train,
+)
 
 FILE = click.Path(dir_okay=False)
 
@@ -16,10 +27,22 @@ FILE = click.Path(dir_okay=False)
 @game_option
 @click.option("--network", is_flag=True, help="Learn a network from the rules alone.")
 @click.option("--minutes", type=float, help=f"For --network: the time to take, in all.  [default: {DEFAULT_MINUTES}]")
+@click.option("--nnue", is_flag=True, help="Learn the network of chess from a UCI engine, the --teacher.")
+@click.option(
+    "--epochs",
+    type=click.IntRange(1, MAX_EPOCHS),
+    help=f"For --nnue: passes over the positions.  [default: {DEFAULT_EPOCHS}]",
+)
+@click.option("--records", type=click.Path(), help="Learn the priors of Go from this SGF file, or folder of them.")
 @click.option("--features", type=FILE, help="A .py file with features(game). Without it, the game's own weights.")
 @click.option("--teacher", metavar="AGENT", help="The agent that plays the games and labels their positions.")
 @click.option("--out", type=FILE, help="The file to write.  [default: GAME.weights, or FEATURES_fitted.py]")
-@click.option("--games", type=click.IntRange(1), help=f"Games of self-play, in all.  [default: {DEFAULT_GAMES}]")
+@click.option(
+    "--games",
+    type=click.IntRange(1),
+    help=f"Games to learn from, in all.  [default: {DEFAULT_GAMES}, with --nnue {DEFAULT_NNUE_GAMES},"
+    f" with --records {DEFAULT_RECORDS}]",
+)
 @click.option(
     "--depth", type=click.IntRange(1, MAX_DEPTH), help=f"Of the search in self-play.  [default: {DEFAULT_DEPTH}]"
 )

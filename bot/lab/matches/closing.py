@@ -19,6 +19,7 @@ from zeitnot.games.loading.spec import GameSpec
 
 logger = logging.getLogger(__name__)
 
+MOVE_TIME = "0.01/move"
 MIN_GAMES = 20  # with fewer, the interval itself is a guess
 LATE_SHARE = 0.05  # of the moves that may be late, or of the games that may be lost on time, without a warning
 EXTRA_PLIES = 12  # as the short openings run out. Two moves a turn then still give thousands
@@ -59,7 +60,7 @@ def closing_match(
     *,
     seconds: float,
     games: int = 1000,
-    time: str = "0.01/move",
+    time: str = MOVE_TIME,
     workers: int | None = None,
     cluster: str | None = None,
     seed: int = 0,

@@ -8,20 +8,28 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from zeitnot.bot.lab.matches.closing import closing_match
+from zeitnot.bot.lab.matches.closing import MOVE_TIME, closing_match
 from zeitnot.bot.lab.training.result import TrainingResult
 from zeitnot.bot.lab.validation import check_count
 from zeitnot.bot.objects.words import AgentLike, GameLike, agent_word, game_word
 from zeitnot.bot.support.cores import usable_cores
 from zeitnot.bot.support.output_files import output_path
+from zeitnot.games.chess.rules import Chess
+from zeitnot.games.go.rules import Go
 from zeitnot.games.loading.spec import GameSpec, parse_game
 from zeitnot.games.loading.text_files import StrPath, typed_path
+
+if TYPE_CHECKING:
+    from zeitnot.bot.lab.training.train import Fit
 
 logger = logging.getLogger(__name__)
 
 DEFAULT_MINUTES, DEFAULT_GAMES, DEFAULT_DEPTH = 10, 4000, 2
-MAX_DEPTH = 100
+DEFAULT_NNUE_GAMES, DEFAULT_EPOCHS = 100_000, 20
+DEFAULT_RECORDS = 20_000  # games
+MAX_DEPTH, MAX_EPOCHS, MAX_NNUE_GAMES = 100, 10_000, 10**8
 MAX_POOL = 61  # the most processes in a pool, on Windows
 PROGRESS_SECONDS = 5.0
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -29,6 +37,7 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"
 CLOSING_SECONDS = 30, 300
 CLOSING_GAMES = 2, 1000
 CLOSING_GAMES_SHARE = 0.2
+GO_MOVE_TIME = "0.05/move"  # as one simulation on a large board takes long
 
 
 def train(
@@ -44,6 +53,9 @@ def train(
     seed: int = 0,
     workers: int | None = None,
     cluster: str | None = None,
+    nnue: bool = False,
+    epochs: int | None = None,
+    records: StrPath | None = None,
 ) -> TrainingResult:
     """Learn an evaluation from self-play. Called again with the same `out`, it goes on from where it stopped."""
     started = time.monotonic()
@@ -52,6 +64,16 @@ def train(
     for name, value in (for_weights if network else for_network).items():
         if value is not None:
             raise ValueError(f"--{name} does not go with --network" if network else f"--{name} needs --network")
+    if nnue and (network or features is not None):
+        raise ValueError(f"--nnue does not go with {'--network' if network else '--features'}")
+    if records is not None:
+        others = {"network": network, "nnue": nnue, "features": features, "teacher": teacher, "depth": depth}
+        if given := [name for name, value in others.items() if value]:
+            raise ValueError(f"--{given[0]} does not go with --records")
+    if epochs is not None:
+        if not nnue:
+            raise ValueError("--epochs needs --nnue")
+        check_count("epochs", epochs, MAX_EPOCHS)
     if teacher is not None and depth is not None:
         raise ValueError("--depth does not go with --teacher, which has its own limits, as in alphabeta:depth=4")
     if minutes is not None and not 0 < minutes < math.inf:
@@ -62,17 +84,21 @@ def train(
         if count is not None:
             check_count(name, count, most)
     teacher_word = None if teacher is None else agent_word(teacher)
-    with _as_value_errors():
+    with _as_value_errors(), _one_thread_each():
         if network:
-            with _one_thread_each():
-                from zeitnot.bot.lab.training.network.run import NetworkRun
+            from zeitnot.bot.lab.training.network.run import NetworkRun
 
-                spec, pool = parse_game(game_word(game)), min(usable_cores(), MAX_POOL)
-                path = output_path(out or f"{_file_stem(spec)}-network.weights")
-                minutes = minutes or DEFAULT_MINUTES
-                return NetworkRun(spec, path, minutes, teacher_word, seed, workers, pool, cluster, started).train()
+            spec, pool = parse_game(game_word(game)), min(usable_cores(), MAX_POOL)
+            path = output_path(out or f"{_file_stem(spec)}-network.weights")
+            minutes = minutes or DEFAULT_MINUTES
+            return NetworkRun(spec, path, minutes, teacher_word, seed, workers, pool, cluster, started).train()
         files = [None if file is None else typed_path(file) for file in (features, out)]
-        run = WeightsRun(games or DEFAULT_GAMES, depth or DEFAULT_DEPTH, seed, workers, teacher_word, started)
+        games = games or (DEFAULT_NNUE_GAMES if nnue else DEFAULT_GAMES if records is None else DEFAULT_RECORDS)
+        run = WeightsRun(games, depth or DEFAULT_DEPTH, seed, workers, teacher_word, started)
+        if nnue:
+            return run.train_nnue(parse_game(game_word(game)), files[1], epochs or DEFAULT_EPOCHS)
+        if records is not None:
+            return run.train_priors(parse_game(game_word(game)), typed_path(records), files[1])
         return run.train(parse_game(game_word(game)), *files)
 
 
@@ -102,16 +128,51 @@ class WeightsRun:
             games=self.games,
             depth=self.depth,
             seed=self.seed,
-            workers=self.workers or min(os.cpu_count() or 1, MAX_POOL),
+            workers=self._pool_size(),
             teacher=self.teacher,
             on_games=self._show_games,
             on_fit=logger.info,
         )
-        fitted, start = agents_of(model, features, out)
+        return self._close(spec, out, fit, *agents_of(model, features, out))
+
+    def train_nnue(self, spec: GameSpec, out: Path | None, epochs: int) -> TrainingResult:
+        if type(spec.create()) is not Chess:
+            raise ValueError(f"--nnue is for --game chess, not {spec.name}; --network learns any game")
+        if self.teacher is None or not self.teacher.lower().startswith("uci:"):
+            raise ValueError("--nnue needs a UCI engine as its teacher, as in --teacher uci:stockfish")
+        check_count("games", self.games, MAX_NNUE_GAMES)
+        from zeitnot.bot.lab.training.nnue.fit import fit_nnue
+
+        out = out or Path("chess-nnue.weights")
+        fit = fit_nnue(
+            output_path(out),
+            teacher=self.teacher,
+            games=self.games,
+            epochs=epochs,
+            seed=self.seed,
+            workers=self._pool_size(),
+            on_games=self._show_games,
+        )
+        return self._close(spec, out, fit, f"alphabeta:eval={out}", "default")
+
+    def train_priors(self, spec: GameSpec, records: Path, out: Path | None) -> TrainingResult:
+        if type(spec.create()) is not Go:
+            raise ValueError(f"--records is for --game go, not {spec.name}")
+        from zeitnot.bot.lab.training.go_patterns import fit_patterns
+
+        out = out or Path("go-patterns.weights")
+        fit = fit_patterns(records, output_path(out), self.games, self.seed)
+        return self._close(spec, out, fit, f"mcts:policy={out}", "default", GO_MOVE_TIME)
+
+    def _close(
+        self, spec: GameSpec, out: Path, fit: "Fit", fitted: str, start: str, clock: str = MOVE_TIME
+    ) -> TrainingResult:
         seconds = _within(CLOSING_SECONDS, round(self._elapsed() / 2))
         games = _within(CLOSING_GAMES, round(CLOSING_GAMES_SHARE * self.games))
         logger.info("Wrote %s. It now plays %s, for up to %d s.", out, start, seconds)
-        closing = closing_match(fitted, start, spec, seconds=seconds, games=games, workers=self.workers, seed=self.seed)
+        closing = closing_match(
+            fitted, start, spec, seconds=seconds, games=games, time=clock, workers=self.workers, seed=self.seed
+        )
         return TrainingResult(
             out=str(out),
             agent=closing.better,
@@ -125,6 +186,9 @@ class WeightsRun:
             verdict=str(closing),
             seconds=self._elapsed(),
         )
+
+    def _pool_size(self) -> int:
+        return self.workers or min(os.cpu_count() or 1, MAX_POOL)
 
     def _elapsed(self) -> float:
         return time.monotonic() - self.started
@@ -146,7 +210,8 @@ def _as_value_errors() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise ValueError(f"training needs {error.name}; install it with: pip install numpy scipy") from error
+        packages = "numba" if error.name == "numba" else "numpy scipy"
+        raise ValueError(f"training needs {error.name}; install it with: pip install {packages}") from error
     except OSError as error:
         raise ValueError(f"cannot write {error.filename or 'the training folder'}: {error.strerror}") from error
 

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from zeitnot.bot.engine.agents.files import digest_of
 from zeitnot.bot.lab.training import regression
@@ -116,6 +117,11 @@ def agents_of(model: Model, features: Path | None, out: Path) -> tuple[str, str]
     return model.agent_of(out), model.agent_of(features) if model.has_evaluation else "alphabeta"
 
 
+def require_suffix(out: Path, suffix: str) -> None:
+    if out.suffix.lower() != suffix:
+        raise ValueError(f"the name of the output must end in {suffix}, and {out.name} does not")
+
+
 def fit_weights(
     spec: GameSpec,
     model: Model,
@@ -130,8 +136,7 @@ def fit_weights(
     on_fit: Callable[[Fit], None],
 ) -> Fit:
     """Writes the weights to `out`, and keeps its work beside it. Called again, it goes on from where it was."""
-    if out.suffix.lower() != model.suffix:
-        raise ValueError(f"the name of the output must end in {model.suffix}, and {out.name} does not")
+    require_suffix(out, model.suffix)
     settings = {"game": spec.text, "model": model.name, "depth": depth, "seed": seed}
     if teacher is not None:
         settings |= {"teacher": teacher, "teacher_files": digest_of([teacher])[:12]}
@@ -140,7 +145,7 @@ def fit_weights(
     model_settings = model.outcome_scale, model.opening_plies, model.random_share, model.decisive
     batch = BATCH if teacher is None else TEACHER_BATCH
     breaks_ties = isinstance(model, FeatureModel) and teacher is None  # built-in weights are fine enough
-    with _mapper(workers) as run_all, contextlib.redirect_stdout(sys.stderr):
+    with mapper(workers) as run_all, contextlib.redirect_stdout(sys.stderr):
         while True:
             batches = [range(start, min(start + batch, total)) for start in range(folder.count, total, batch)]
             self_play = SelfPlay(spec.word, evaluation, depth, seed, *model_settings, breaks_ties, teacher)
@@ -159,8 +164,9 @@ def fit_weights(
 
 
 @contextlib.contextmanager
-def _mapper(workers: int) -> Iterator[Callable[..., Iterator[list[SelfPlayGame]]]]:
-    if workers == 1:
+def mapper(workers: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` that runs on that many processes."""
+    if workers <= 1:
         try:
             yield map
         finally:

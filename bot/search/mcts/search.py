@@ -21,6 +21,8 @@ from zeitnot.games.game import Game, has_chance, has_hidden_information
 from zeitnot.games.kit.adapter import Adapter, has_key, searchable
 from zeitnot.games.kit.control import Control, SearchStopped
 from zeitnot.games.kit.fast_game import FastGame
+from zeitnot.games.kit.model import SUFFIX, read_weights
+from zeitnot.games.loading.text_files import typed_path
 
 POLICIES = ("default", "uniform")
 UCB1_C = math.sqrt(2)
@@ -68,12 +70,18 @@ class MonteCarlo(EvaluatingSearch):
             raise ValueError(f"option batch of {self.name} must be from 1 to {MAX_BATCH}, not {batch}")
         if c is not None and not 0 <= c <= 1e6:
             raise ValueError(f"option c of {self.name} must be from 0 to 1000000, not {c}")
-        if policy.lower() not in POLICIES:
-            raise ValueError(f"option policy of {self.name} must be {' or '.join(POLICIES)}, not {policy!r}")
+        has_weights = policy.lower().endswith(SUFFIX)
+        if policy.lower() not in POLICIES and not has_weights:
+            raise ValueError(
+                f"option policy of {self.name} must be {' or '.join(POLICIES)}, or a {SUFFIX} file, not {policy!r}"
+            )
         if not 1 <= memory <= MAX_MEMORY_MB:
             raise ValueError(f"option memory of {self.name} must be from 1 to {MAX_MEMORY_MB} (MB), not {memory}")
         self.c, self.memory = c, memory
-        self._informed = policy.lower() == "default"
+        self._informed = policy.lower() != "uniform"
+        self._prior_weights = read_weights(typed_path(policy)) if has_weights else None
+        if has_weights:
+            self.sources.append(typed_path(policy))
         self._rave = rave
         self._scale, self._batch = scale, batch
         self.tree: Tree | None = None  # of the last search
@@ -99,6 +107,13 @@ class MonteCarlo(EvaluatingSearch):
             raise ValueError(f"option batch of {self.name} needs a file with evaluate_batch(games)")
         if self._has_evaluator:
             self._scale_for(game, self.evaluator_for(game))
+        self._use_priors(game)
+
+    def _use_priors(self, game: Game) -> None:
+        if isinstance(game, FastGame):
+            game.use_priors(self._prior_weights)
+        elif self._prior_weights is not None:
+            raise ValueError(f"{game.name} has no priors that take weights")
 
     def is_compiled(self, game: Game) -> bool:
         if self._has_priors():
@@ -106,6 +121,7 @@ class MonteCarlo(EvaluatingSearch):
         return super().is_compiled(game) if self._has_evaluator else Search.is_compiled(self, game)
 
     def run(self, game: Game, control: Control) -> None:
+        self._use_priors(game)
         rave = self._informed and searchable(game).suits_rave if self._rave is None else self._rave
         rave = rave and not self._has_evaluator and not self._has_priors()
         # Go, which suits RAVE, has priors to go by, and its result takes long to judge.

@@ -43,6 +43,18 @@ def test_a_playout_saves_a_chain_by_a_capture_where_it_cannot_run():
     assert first_moves(game)["E7"] > 0.8 * PLAYOUTS
 
 
+def test_a_playout_runs_from_a_ladder_less_readily_unless_it_is_broken():
+    """It may still play there, as one of the good shapes."""
+    caught, broken = (first_moves(set_up("D5 E6 F4", white, moves="F5"))["E4"] for white in ("E5", "E5 C2"))
+    assert caught < 0.6 * PLAYOUTS < 0.9 * PLAYOUTS < broken
+
+
+def test_a_playout_answers_in_a_capturing_race():
+    """Black's chain is down to D2 and A1, so it blocks the way out of White's, which has two liberties too."""
+    found = first_moves(set_up("A2 B2 C2 D3 E2", "A3 B3 B1 C1", "O", moves="C3"))
+    assert found["D1"] > 0.6 * PLAYOUTS
+
+
 def test_a_playout_takes_a_chain_that_was_left_in_atari():
     assert first_moves(set_up("D5 E6 F5", "E5", "O", moves="B8"))["E4"] > 0.4 * PLAYOUTS
 
@@ -102,8 +114,8 @@ def test_the_priors_read_a_ladder(breaker, works):
 
 
 def test_the_priors_put_a_capture_first_and_open_away_from_the_edge():
-    assert favourite(set_up("D5 D4 E6 F5 F4", "E5 E4 G7")) == "E3"
-    for side in (9, 13, 19):
+    assert favourite(set_up("D5 D4 E6 F5 F4", "E5 E4 G7", size=8)) == "E3"
+    for side in (8, 9, 13, 19):
         move = favourite(Go(size=side))
         assert 2 <= COLUMNS.index(move[0]) < side - 2
         assert 2 < int(move[1:]) <= side - 2

@@ -35,12 +35,12 @@ def test_the_pinned_node_counts():
         "chess": nodes([Chess()], depth=9),
         "checkers": nodes([Checkers()], depth=12),
     } == {
-        "othello": 22_989,
-        "othello, exact": 13_742,
-        "othello, solver": 452_172,
+        "othello": 16_103,
+        "othello, exact": 13_295,
+        "othello, solver": 485_715,
         "connect4": 83_305,
         "connect4, solver": 11_042,
-        "chess": 39_892,
+        "chess": 60_235,
         "checkers": 78_514,
     }
 

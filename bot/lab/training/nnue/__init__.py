@@ -1,0 +1,1 @@
+"""Distils a UCI engine's evaluation into the network of chess."""

@@ -1,0 +1,80 @@
+"""Has the teacher play the games that a run still lacks, and fits the network to all of them."""
+
+import logging
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from zeitnot.bot.lab.training.nnue.folder import PositionFolder, batches_of
+from zeitnot.bot.lab.training.nnue.learner import Learner, baseline_error
+from zeitnot.bot.lab.training.train import Fit, mapper, require_suffix
+from zeitnot.bot.support.output_files import open_output, write_file
+from zeitnot.games.kit.model import SUFFIX
+
+logger = logging.getLogger(__name__)
+
+SAMPLE = 1_000_000  # of the fitted positions, for the training error
+
+
+def fit_nnue(
+    out: Path, *, teacher: str, games: int, epochs: int, seed: int, workers: int, on_games: Callable[[int], None]
+) -> Fit:
+    """Writes the network to `out`, and keeps its work beside it. Called again, it goes on from where it was."""
+    require_suffix(out, SUFFIX)
+    folder = PositionFolder(out.resolve().with_name(f"{out.name}.training"), teacher, seed)
+    folder.open()
+    batches = batches_of(games)
+    _play_missing(folder, batches, workers, on_games)
+
+    held_out = np.array(folder.read(batches.pop())) if len(batches) > 1 else np.empty(0)
+    positions = np.concatenate([folder.read(batch) for batch in batches])
+    if not len(positions):
+        raise ValueError("there is nothing to fit: the teacher scored no quiet position")
+    positions = positions[_generator(seed, "order").permutation(len(positions))]
+    learner = _learn(positions, epochs, seed, folder.path / f"fit-{games}-{epochs}.npz")
+    write_file(out, learner.export())
+    return Fit(
+        games=games,
+        positions=len(positions),
+        training_error=learner.error(positions[:SAMPLE]),
+        held_out_error=learner.error(held_out) if len(held_out) else None,
+        baseline_error=baseline_error(held_out) if len(held_out) else None,
+        solved_error=None,
+    )
+
+
+def _play_missing(folder: PositionFolder, batches: list[range], workers: int, on_games: Callable[[int], None]) -> None:
+    missing = [batch for batch in batches if not folder.file_of(batch).exists()]
+    played = sum(map(len, batches)) - sum(map(len, missing))
+    with mapper(min(workers, len(missing))) as run_all:
+        for batch, _ in zip(missing, run_all(folder.play, missing), strict=True):
+            played += len(batch)
+            on_games(played)
+
+
+def _learn(positions: np.ndarray, epochs: int, seed: int, checkpoint: Path) -> Learner:
+    learner = Learner(_generator(seed, "weights"))
+    done = _restore(learner, checkpoint) if checkpoint.exists() else 0
+    for epoch in range(done, epochs):
+        error = learner.learn(positions, epoch, epochs, _generator(seed, f"epoch {epoch}"))
+        with open_output(checkpoint) as file:
+            np.savez(file, *learner.state, done=epoch + 1)
+        logger.info("Epoch %d of %d, over %s positions. Error: %.4f", epoch + 1, epochs, f"{len(positions):,}", error)
+    return learner
+
+
+def _restore(learner: Learner, checkpoint: Path) -> int:
+    """Returns the number of epochs that are done."""
+    try:
+        with np.load(checkpoint) as saved:
+            for index, part in enumerate(learner.state):
+                part[:] = saved[f"arr_{index}"]
+            return int(saved["done"])
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        raise ValueError(f"{checkpoint} is damaged; delete it, and the fit starts again") from None
+
+
+def _generator(seed: int, purpose: str) -> np.random.Generator:
+    return np.random.default_rng(list(f"{seed} {purpose}".encode()))

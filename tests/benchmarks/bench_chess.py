@@ -105,6 +105,7 @@ def chess_tactics(bench):
 def chess_ethereal(bench, games=400):
     rival = f"uci:{shlex.quote(find('ethereal-chess', 'ethereal-chess'))};Threads=1;Hash=32"
     options = {"openings": bench.file(OPENINGS), "games": games, "clock": "cpu", "workers": 1, "seed": 1}
+    options |= {"adjudicate_win": "6,3", "adjudicate_draw": "0.1,8,80"}
     report_match("2+0.02 against Ethereal", zeitnot.match("default", rival, "chess", time="2+0.02", **options))
 
 

@@ -55,7 +55,7 @@ def test_the_compose_files_bots_are_given_options_that_fit():
 
 def test_the_systemd_units_are_valid(program, tmp_path):
     for unit in DEPLOY.glob("systemd/*"):
-        (tmp_path / unit.name).write_text(unit.read_text().replace("/opt/zeitnot/bin/zeitnot", sys.executable))
+        (tmp_path / unit.name).write_text(unit.read_text().replace("/opt/zeitnot/bin/zeitnot", shutil.which("true")))
     units = [tmp_path / "zeitnot-server.service", tmp_path / "zeitnot-bot@ada.service"]
     done = subprocess.run([program("systemd-analyze", package="systemd"), "verify", *units], capture_output=True)
     assert (done.returncode, b"zeitnot" in done.stderr) == (0, False), done.stderr

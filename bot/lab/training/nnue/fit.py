@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from zeitnot.bot.lab.training.nnue.folder import PositionFolder, batches_of
-from zeitnot.bot.lab.training.nnue.learner import Learner, baseline_error
+from zeitnot.bot.lab.training.nnue.learner import NnueLearner, baseline_error
 from zeitnot.bot.lab.training.train import Fit, mapper, require_suffix
 from zeitnot.bot.support.output_files import open_output, write_file
 from zeitnot.games.kit.model import SUFFIX
@@ -54,8 +54,8 @@ def _play_missing(folder: PositionFolder, batches: list[range], workers: int, on
             on_games(played)
 
 
-def _learn(positions: np.ndarray, epochs: int, seed: int, checkpoint: Path) -> Learner:
-    learner = Learner(_generator(seed, "weights"))
+def _learn(positions: np.ndarray, epochs: int, seed: int, checkpoint: Path) -> NnueLearner:
+    learner = NnueLearner(_generator(seed, "weights"))
     done = _restore(learner, checkpoint) if checkpoint.exists() else 0
     for epoch in range(done, epochs):
         error = learner.learn(positions, epoch, epochs, _generator(seed, f"epoch {epoch}"))
@@ -65,7 +65,7 @@ def _learn(positions: np.ndarray, epochs: int, seed: int, checkpoint: Path) -> L
     return learner
 
 
-def _restore(learner: Learner, checkpoint: Path) -> int:
+def _restore(learner: NnueLearner, checkpoint: Path) -> int:
     """Returns the number of epochs that are done."""
     try:
         with np.load(checkpoint) as saved:

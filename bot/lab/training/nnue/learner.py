@@ -25,7 +25,7 @@ def _aligned_zeros(count: int, kind: type) -> np.ndarray:
     return block[start : start + size].view(kind)
 
 
-class Learner:
+class NnueLearner:
     """`state` is all that a fit needs to go on: for rows, outputs and biases, the four arrays of `adam_step`."""
 
     def __init__(self, rng: np.random.Generator) -> None:

@@ -71,7 +71,7 @@ def test_it_learns_and_goes_on_after_an_interruption(program, tmp_path):
 
 
 def test_a_search_sees_the_scores_that_the_fit_saw(tmp_path):
-    rng, game, fitter = random.Random(3), Chess(), learner.Learner(np.random.default_rng(1))
+    rng, game, fitter = random.Random(3), Chess(), learner.NnueLearner(np.random.default_rng(1))
     fitter.state[1][0] = np.random.default_rng(2).integers(-30, 31, fitter.state[1].shape[1]) / 128
     (tmp_path / "random.weights").write_bytes(fitter.export())
     boards, scores, sides = [], [], []

@@ -110,7 +110,7 @@ def test_the_fit_plays_the_file_s_own_evaluation_and_the_better_is_named(folder,
     (folder / "mine.py").write_text(f"{CARDS_FEATURES}def evaluate(game): return {sign}features(game)['lead']")
     # At a fixed depth the match is quick, and the same on any machine.
     closing_match.side_effect = lambda new, old, spec, **options: dataclasses.replace(
-        found := REAL_MATCH(f"{new}:depth=1", f"{old}:depth=1", spec, **options, time="5/move"),
+        found := REAL_MATCH(f"{new}:depth=1", f"{old}:depth=1", spec, **options | {"time": "5/move"}),
         better=found.better.removesuffix(":depth=1"),
     )
     result = train("--game cards.py --features mine.py --games 100")

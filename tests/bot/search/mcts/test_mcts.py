@@ -211,13 +211,14 @@ MEMORY_PROBE = """
 import json, pathlib, re, sys
 from zeitnot import Go
 from zeitnot.bot.search.mcts.search import MonteCarlo
+from zeitnot.games.go.priors import SMALL_BOARD_FILE
 from zeitnot.games.kit.control import Control
 def peak_kb():
     return int(re.search("VmHWM:(.*) kB", pathlib.Path("/proc/self/status").read_text())[1])
 megabytes, seconds = map(int, sys.argv[1:])
 MonteCarlo(nodes=10, memory=1).search(Go(), Control())
 before = peak_kb()
-search, halves = MonteCarlo(memory=megabytes), set()
+search, halves = MonteCarlo(memory=megabytes, policy=str(SMALL_BOARD_FILE)), set()  # which leaves no move out
 limit = {"hard": seconds} if seconds else {"nodes": 1200}
 choice = search.search(Go(), Control(interrupted=lambda: halves.add(id(search.tree.nodes)), **limit))
 grown = peak_kb() - before

@@ -18,6 +18,7 @@ from zeitnot.bot.support.jupyter import cell_name
 from zeitnot.games.loading.blame import MODULE_PREFIX, summarise_error
 
 MARSHAL_VERSION = 2  # the last whose bytes do not depend on reference counts
+SLICE_MARK = "zeitnot: a slice"  # from Python 3.14 a constant may be one, which that version cannot hold
 MAX_DEPTH = 6  # of the search for the part that cannot be pickled
 
 
@@ -36,7 +37,7 @@ class SourcePickler(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):  # cloudpickle would leave the name of its file out
             name = cell_name(value.co_filename) or value.co_filename
             self.sources[name] = linecache.getlines(value.co_filename)
-            return marshal.loads, (marshal.dumps(_in_file(value, name), MARSHAL_VERSION),)
+            return load_code, (marshal.dumps(_packed(value, name), MARSHAL_VERSION),)
         if isinstance(value, ModuleType | FunctionType | type):
             self.module_names.add(value.__name__ if isinstance(value, ModuleType) else value.__module__)
         return super().reducer_override(value)
@@ -58,9 +59,25 @@ def pickle_object(role: str, value: object, name: str) -> Pickled:
     return Pickled(pickle.dumps(pickler.sources) + file.getvalue(), _users_modules(pickler.module_names))
 
 
-def _in_file(code: CodeType, name: str) -> CodeType:
-    constants = tuple(_in_file(each, name) if isinstance(each, CodeType) else each for each in code.co_consts)
-    return code.replace(co_filename=name, co_consts=constants)
+def _packed(constant: Any, file_name: str) -> Any:
+    if isinstance(constant, CodeType):
+        return constant.replace(co_filename=file_name, co_consts=_packed(constant.co_consts, file_name))
+    if isinstance(constant, tuple):
+        return tuple(_packed(part, file_name) for part in constant)
+    return (SLICE_MARK, constant.start, constant.stop, constant.step) if isinstance(constant, slice) else constant
+
+
+def load_code(content: bytes) -> Any:
+    """Pickles name this function."""
+    return _unpacked(marshal.loads(content))
+
+
+def _unpacked(constant: Any) -> Any:
+    if isinstance(constant, CodeType):
+        return constant.replace(co_consts=tuple(map(_unpacked, constant.co_consts)))
+    if isinstance(constant, tuple):
+        return slice(*constant[1:]) if constant[:1] == (SLICE_MARK,) else tuple(map(_unpacked, constant))
+    return constant
 
 
 @contextlib.contextmanager

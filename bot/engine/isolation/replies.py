@@ -43,7 +43,7 @@ def read_reply(line: bytes, grants: Grants) -> Reply | None:
             case Dialogue() if grants.is_outside_engine:
                 at = min(max(_number(reply.at), time.time() - MAX_DELAY), time.time())
                 return Dialogue(_one_of(reply.mark, ("<", ">")), _long_text(reply.line), at)
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
         pass
     return None
 

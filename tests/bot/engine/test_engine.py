@@ -47,7 +47,7 @@ def turn(*moves, **options):
         ("bytes(1 << 60)", "memory", "line 6, in choose"),
         ("raise ValueError('MemoryError')", "error", "line 6, in choose"),
         ("os._exit(7)", "crash", "exited with code 7"),
-        ("faulthandler._read_null()", "crash", "line 6 in choose"),
+        ("faulthandler._sigsegv()", "crash", "line 6 in choose"),
         ("sum(range(10**15))", "late", "line 6 in choose"),  # one C call, which holds the interpreter lock
     ],
 )

@@ -198,7 +198,7 @@ async def test_a_shared_table_counts_against_the_memory_limit():
 @pytest.mark.parametrize("has_memfd", [True, False])
 def test_the_shared_block_has_no_name(monkeypatch, has_memfd):
     if not has_memfd:  # as on macOS
-        monkeypatch.delattr(os, "memfd_create")
+        monkeypatch.delattr(os, "memfd_create", raising=False)
         monkeypatch.delattr(os, "posix_fallocate")
     handle = shared_memory.create()
     one, other = shared_memory.attach(handle, 5 << 20), shared_memory.attach(handle, 5 << 20)

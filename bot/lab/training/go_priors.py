@@ -17,10 +17,10 @@ from zeitnot.bot.lab.training.regression import Samples
 from zeitnot.bot.search.mcts.search import MonteCarlo
 from zeitnot.bot.support.output_files import write_file
 from zeitnot.games.go.features import FEATURES
-from zeitnot.games.go.priors import LAYOUT
+from zeitnot.games.go.priors import LAYOUT, SMALL_BOARD_FILE
 from zeitnot.games.go.rules import Go
 from zeitnot.games.kit.control import Control
-from zeitnot.games.kit.model import Weights
+from zeitnot.games.kit.model import Weights, read_weights
 
 DECIDED = 0.75  # a score beyond which any move will do, so that the choice teaches nothing
 SHRINKING = 1.0  # what a squared weight adds to the loss
@@ -44,7 +44,8 @@ class Choices:
 
 
 def play_game(choices: Choices, size: int, nodes: int, rng: random.Random) -> None:
-    game, search = Go(size=size), MonteCarlo(nodes=nodes, memory=32)
+    game, search = Go(size=size), MonteCarlo(nodes=nodes, memory=32, policy=str(SMALL_BOARD_FILE))
+    game.use_priors(read_weights(SMALL_BOARD_FILE))  # or a large board would list its patterns among the features
     for _ in range(2):
         game.play(rng.choice(game.legal_moves()[:-1]))
     while choice := search.search(game.copy(), Control(seed=rng.getrandbits(32))):

@@ -1,12 +1,16 @@
 """Fitting the priors of Go."""
 
+import random
+
 import pytest
 from click.testing import CliRunner
 
 from tests.support.random_play import position_at
 from zeitnot import Go
+from zeitnot.bot.lab.training import go_priors
 from zeitnot.bot.lab.training.go_priors import Choices, fit, main
 from zeitnot.games.go import features
+from zeitnot.games.go.features import FEATURES
 from zeitnot.games.go.priors import LAYOUT
 from zeitnot.games.kit.model import read_weights
 
@@ -34,3 +38,9 @@ def test_bad_input_is_named(tmp_path):
     assert "its folder does not exist" in CliRunner().invoke(main, [str(tmp_path / "no" / "new.weights")]).output
     with pytest.raises(ValueError, match="no position to learn from"):
         fit(Choices())
+
+
+def test_games_on_a_board_with_large_patterns_give_only_the_features_that_are_fitted():
+    choices = go_priors.Choices()
+    go_priors.play_game(choices, 9, 100, random.Random(0))
+    assert 0 < max(choices.rows._indices) < FEATURES

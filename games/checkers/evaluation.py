@@ -1,4 +1,4 @@
-"""The checkers evaluation: the weighted features, plus a weight for each pattern that stands on the board.
+"""The classical evaluation of checkers: the weighted features, plus a weight for each pattern that stands on the board.
 
 Everything is seen from the side to move, as if it played up from squares 1-4. The main patterns are the ways in which
 men fill each of nine overlapping windows of four rows by four columns.

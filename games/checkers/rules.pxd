@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics cimport bit, popcount
 
-cdef int QUIET_PLY_LIMIT
+cdef int QUIET_PLY_LIMIT, BY_NNUE, BY_MATERIAL, BY_CLASSICAL, LARGE_LEAD
 
 
 cdef class Checkers(FastGame):
@@ -13,6 +13,7 @@ cdef class Checkers(FastGame):
     cdef bint _draws
     cdef int* _features
     cdef CheckersEvaluator _evaluator
+    cdef CheckersNnue _nnue
 
     @cython.locals(count=int)
     cdef int fast_moves(self, MoveList moves) except -1
@@ -25,8 +26,9 @@ cdef class Checkers(FastGame):
     cdef int fast_to_move(self) except -1
     cdef bint fast_is_over(self) except -1
     cdef double fast_payoff(self) except? -2
-    @cython.locals(crowns=int, score=int, size=int)
+    @cython.locals(lead=int, crowns=int, score=int, size=int)
     cdef int64_t fast_evaluate(self) except? -1
+    cdef inline bint _needs_classical(self, int lead) noexcept
     cdef inline int _move_count_scale(self) noexcept
     cdef uint64_t fast_key(self) except? 0
     @cython.locals(origin=uint64_t, target=uint64_t, taken=uint64_t, kings=uint64_t)

@@ -16,14 +16,19 @@ from zeitnot.games.checkers.bitboard import (
     visited,
 )
 from zeitnot.games.checkers.evaluation import MOST_PATTERNS, SHIPPED, evaluator_for, terms_of
-from zeitnot.games.checkers.features import WEIGHTS, measure
+from zeitnot.games.checkers.features import ENDING_PIECES, WEIGHTS, measure
+from zeitnot.games.checkers.nnue import CheckersNnue, shipped_nnue
 from zeitnot.games.checkers.steps import BLACK_HOME, BOARD, WHITE_HOME, jumpers, movers, stepped, steppers
 from zeitnot.games.kit.fast_game import NOISY_RANK, FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics import Words, bit, popcount
 from zeitnot.games.kit.model import Model, Terms, Weights
 from zeitnot.games.kit.pruning import Pruning
+from zeitnot.games.networks.nnue import checked_nnue
+from zeitnot.games.networks.nnue_layout import CHECKERS_LAYOUT
 
 QUIET_PLY_LIMIT = 80  # 40 moves each with no capture and no man moved
+BY_NNUE, BY_MATERIAL, BY_CLASSICAL = 0, 1, 3  # places in `evaluations`
+LARGE_LEAD = 3  # in pieces
 PRUNING = Pruning(error=20, error_per_ply=1, deviations=1.5, reduction=0.5)
 MOVE_TEXT = re.compile(r"[0-9]{1,2}(?:[-x:][0-9]{1,2}){1,12}")
 
@@ -37,7 +42,7 @@ class Checkers(FastGame):
 
     name = "checkers"
     symbols = "-bwBW"
-    evaluations = ("default", "material", "untrained")
+    evaluations = ("default", "material", "untrained", "classical")
 
     def __init__(self, draws: bool = True) -> None:
         FastGame.__init__(self, 4)
@@ -49,6 +54,7 @@ class Checkers(FastGame):
         self._quiet_plies = 0
         self._features = self.memory.ints(MOST_PATTERNS)
         self._evaluator = SHIPPED
+        self._nnue: CheckersNnue | None = None  # until the first evaluation, which many games never have
 
     def options(self) -> dict[str, Any]:
         return {"draws": self._draws}
@@ -114,12 +120,22 @@ class Checkers(FastGame):
         return 0 if self._can_move() else 1 if self._seat else -1
 
     def fast_evaluate(self) -> int:
-        if self.evaluation == 1:
+        lead = popcount(self._own) - popcount(self._other)
+        if self.evaluation == BY_MATERIAL:
             crowns = popcount(self._own & self._kings) - popcount(self._other & self._kings)
-            return 100 * (popcount(self._own) - popcount(self._other)) + 50 * crowns
-        score = self._evaluator.evaluate(self._features, self._own, self._other, self._kings, self._seat)
+            return 100 * lead + 50 * crowns
+        if self.evaluation == BY_NNUE and not self._needs_classical(abs(lead)):
+            if self._nnue is None:
+                self._nnue = CheckersNnue(shipped_nnue())
+            score = self._nnue.evaluate(self._own, self._other, self._kings, self._seat)
+        else:
+            score = self._evaluator.evaluate(self._features, self._own, self._other, self._kings, self._seat)
         size = abs(score) * self._move_count_scale() >> 8
         return size if score > 0 else -size
+
+    def _needs_classical(self, lead: int) -> bool:
+        """To the network all won positions look alike. The weighted sum shows how to chase and exchange."""
+        return lead >= LARGE_LEAD or (lead > 0 and popcount(self._own | self._other) <= ENDING_PIECES)
 
     def _move_count_scale(self) -> int:
         """Out of 256. A lead fades as the forty moves run out, which urges the side that has it to make progress."""
@@ -128,10 +144,15 @@ class Checkers(FastGame):
     def use_evaluation(self, name: str) -> None:
         FastGame.use_evaluation(self, name)
         self._evaluator = evaluator_for(None) if name == "untrained" else SHIPPED
+        self._nnue = None
 
     def use_weights(self, weights: Weights) -> None:
         self.require_setup()
-        self._evaluator, self.evaluation = evaluator_for(weights), 0
+        if weights.layout == CHECKERS_LAYOUT.name:
+            self._nnue = CheckersNnue(checked_nnue(weights, CHECKERS_LAYOUT))
+            self._evaluator, self.evaluation = SHIPPED, BY_NNUE
+        else:
+            self._evaluator, self.evaluation = evaluator_for(weights), BY_CLASSICAL
 
     def trainable(self) -> Model:
         from zeitnot.games.checkers.model import WindowModel  # late, as it imports this unit
@@ -228,7 +249,7 @@ class Checkers(FastGame):
         return self.fast_must_answer()
 
     def features(self) -> dict[str, int]:
-        """The general terms of the default evaluation, each as the side to move's count less the other side's."""
+        """The general terms of `eval=classical`, each as the side to move's count less the other side's."""
         self.require_setup()
         measure(self._features, self._own, self._other, self._kings, self._seat)
         return {name: self._features[index] for index, name in enumerate(WEIGHTS)}

@@ -12,7 +12,7 @@ cdef int NULL_MOVE, BY_NNUE, BY_MATERIAL, BY_CLASSICAL
 cdef class Chess(FastGame):
     cdef ChessBoard _board
     cdef ChessEvaluator _evaluator
-    cdef NnueEvaluator _nnue
+    cdef ChessNnue _nnue
     cdef Ints _scratch
     cdef bint _draws, _chess960
     cdef int _plies_before

@@ -8,8 +8,7 @@ from zeitnot.games.chess.codes import PAWN, move_of, promotion_of, source_of, ta
 from zeitnot.games.chess.endgames import force_of, is_dead
 from zeitnot.games.chess.evaluation import ChessEvaluator
 from zeitnot.games.chess.moves import can_move, generate, gives_check, is_legal
-from zeitnot.games.chess.nnue import NnueEvaluator, checked_nnue, shipped_nnue
-from zeitnot.games.chess.nnue_layout import NNUE_LAYOUT
+from zeitnot.games.chess.nnue import ChessNnue, shipped_nnue
 from zeitnot.games.chess.notation.castling import RIGHTS
 from zeitnot.games.chess.notation.fen import SIDES, START, FenFields, read_fen, write_fen
 from zeitnot.games.chess.notation.san import read_san, write_san
@@ -23,6 +22,8 @@ from zeitnot.games.kit.fast_game import FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics import Words, bit, highest_bit, lowest_bit, popcount
 from zeitnot.games.kit.model import Model, Terms, Weights
 from zeitnot.games.kit.pruning import Pruning
+from zeitnot.games.networks.nnue import checked_nnue
+from zeitnot.games.networks.nnue_layout import CHESS_LAYOUT
 
 LETTERS = b"--PpNnBbRrQqKk"  # by piece
 SQUARE_CODES = {name: square for square, name in enumerate(SQUARES)}
@@ -48,7 +49,7 @@ class Chess(FastGame):
         FastGame.__init__(self, SAVED_WORDS)
         self._draws, self._chess960 = bool(draws), bool(chess960)
         self._scratch = self.memory.ints(512)
-        self._nnue: NnueEvaluator | None = None  # until the first evaluation, which many games never have
+        self._nnue: ChessNnue | None = None  # until the first evaluation, which many games never have
         self._set_up(START_SETUP)
 
     def options(self) -> dict[str, Any]:
@@ -116,7 +117,7 @@ class Chess(FastGame):
     def fast_evaluate(self) -> int:
         if self.evaluation == BY_NNUE:
             if self._nnue is None:
-                self._nnue = NnueEvaluator(shipped_nnue())
+                self._nnue = ChessNnue(shipped_nnue())
             return self._nnue.evaluate(self._board)
         if self.evaluation == BY_MATERIAL:
             return 100 * (self._material(self._board.side) - self._material(self._board.side ^ 1))
@@ -130,8 +131,8 @@ class Chess(FastGame):
 
     def use_weights(self, weights: Weights) -> None:
         self.require_setup()
-        if weights.layout == NNUE_LAYOUT:
-            self._nnue = NnueEvaluator(checked_nnue(weights))
+        if weights.layout == CHESS_LAYOUT.name:
+            self._nnue = ChessNnue(checked_nnue(weights, CHESS_LAYOUT))
             self._board.weigh_by(SHIPPED)  # by which quiet moves are ordered
             self.evaluation = BY_NNUE
         else:

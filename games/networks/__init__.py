@@ -1,1 +1,1 @@
-"""The small networks that `zeitnot train --network` learns: their files, and playing with them."""
+"""Small networks, both those of `zeitnot train --network` and the NNUEs: their files, and playing with them."""

@@ -57,8 +57,9 @@ def checkers_speed(bench):
 
 @benchmark
 def checkers_evaluation(bench):
-    sides = (Side(word, Checkers, **CPU_TIME) for word in ("alphabeta", "alphabeta:eval=untrained"))
-    print("against eval=untrained:", play_pairs(*sides, ballot(bench, 30)))
+    for worse in ("classical", "untrained"):
+        sides = (Side(word, Checkers, **CPU_TIME) for word in ("alphabeta", f"alphabeta:eval={worse}"))
+        print(f"against eval={worse}:", play_pairs(*sides, ballot(bench, 30)), flush=True)
 
 
 @benchmark

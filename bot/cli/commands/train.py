@@ -27,7 +27,7 @@ FILE = click.Path(dir_okay=False)
 @game_option
 @click.option("--network", is_flag=True, help="Learn a network from the rules alone.")
 @click.option("--minutes", type=float, help=f"For --network: the time to take, in all.  [default: {DEFAULT_MINUTES}]")
-@click.option("--nnue", is_flag=True, help="Learn the network of chess from a UCI engine, the --teacher.")
+@click.option("--nnue", is_flag=True, help="Learn the network of checkers, or that of chess from a UCI --teacher.")
 @click.option(
     "--epochs",
     type=click.IntRange(1, MAX_EPOCHS),

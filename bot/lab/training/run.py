@@ -16,12 +16,14 @@ from zeitnot.bot.lab.validation import check_count
 from zeitnot.bot.objects.words import AgentLike, GameLike, agent_word, game_word
 from zeitnot.bot.support.cores import usable_cores
 from zeitnot.bot.support.output_files import output_path
+from zeitnot.games.checkers.rules import Checkers
 from zeitnot.games.chess.rules import Chess
 from zeitnot.games.go.rules import Go
 from zeitnot.games.loading.spec import GameSpec, parse_game
 from zeitnot.games.loading.text_files import StrPath, typed_path
 
 if TYPE_CHECKING:
+    from zeitnot.bot.lab.training.nnue.recipe import Recipe
     from zeitnot.bot.lab.training.train import Fit
 
 logger = logging.getLogger(__name__)
@@ -38,6 +40,13 @@ CLOSING_SECONDS = 30, 300
 CLOSING_GAMES = 2, 1000
 CLOSING_GAMES_SHARE = 0.2
 GO_MOVE_TIME = "0.05/move"  # as one simulation on a large board takes long
+
+NEEDED_OPTION = {"minutes": "network", "cluster": "network", "epochs": "nnue"}
+REFUSED_OPTIONS = {
+    "network": ("features", "games", "depth", "nnue"),
+    "features": ("nnue",),
+    "records": ("network", "nnue", "features", "teacher", "depth"),
+}
 
 
 def train(
@@ -59,20 +68,11 @@ def train(
 ) -> TrainingResult:
     """Learn an evaluation from self-play. Called again with the same `out`, it goes on from where it stopped."""
     started = time.monotonic()
-    for_network = {"minutes": minutes, "cluster": cluster}
-    for_weights = {"features": features, "games": games, "depth": depth}
-    for name, value in (for_weights if network else for_network).items():
-        if value is not None:
-            raise ValueError(f"--{name} does not go with --network" if network else f"--{name} needs --network")
-    if nnue and (network or features is not None):
-        raise ValueError(f"--nnue does not go with {'--network' if network else '--features'}")
-    if records is not None:
-        others = {"network": network, "nnue": nnue, "features": features, "teacher": teacher, "depth": depth}
-        if given := [name for name, value in others.items() if value]:
-            raise ValueError(f"--{given[0]} does not go with --records")
+    flags = {"network": network, "nnue": nnue}
+    values: dict[str, object] = {"minutes": minutes, "cluster": cluster, "epochs": epochs, "records": records}
+    values |= {"features": features, "teacher": teacher, "games": games, "depth": depth}
+    _check_together({name for name in flags if flags[name]} | {name for name in values if values[name] is not None})
     if epochs is not None:
-        if not nnue:
-            raise ValueError("--epochs needs --nnue")
         check_count("epochs", epochs, MAX_EPOCHS)
     if teacher is not None and depth is not None:
         raise ValueError("--depth does not go with --teacher, which has its own limits, as in alphabeta:depth=4")
@@ -100,6 +100,17 @@ def train(
         if records is not None:
             return run.train_priors(parse_game(game_word(game)), typed_path(records), files[1])
         return run.train(parse_game(game_word(game)), *files)
+
+
+def _check_together(given: set[str]) -> None:
+    """`given` has the names of the options."""
+    for name, needed in NEEDED_OPTION.items():
+        if name in given and needed not in given:
+            raise ValueError(f"--{name} needs --{needed}")
+    for name, refused in REFUSED_OPTIONS.items():
+        for other in refused:
+            if {name, other} <= given:
+                raise ValueError(f"--{other} does not go with --{name}")
 
 
 @dataclasses.dataclass
@@ -136,17 +147,14 @@ class WeightsRun:
         return self._close(spec, out, fit, *agents_of(model, features, out))
 
     def train_nnue(self, spec: GameSpec, out: Path | None, epochs: int) -> TrainingResult:
-        if type(spec.create()) is not Chess:
-            raise ValueError(f"--nnue is for --game chess, not {spec.name}; --network learns any game")
-        if self.teacher is None or not self.teacher.lower().startswith("uci:"):
-            raise ValueError("--nnue needs a UCI engine as its teacher, as in --teacher uci:stockfish")
         check_count("games", self.games, MAX_NNUE_GAMES)
+        recipe = self._recipe_for(spec)
         from zeitnot.bot.lab.training.nnue.fit import fit_nnue
 
-        out = out or Path("chess-nnue.weights")
+        out = out or Path(f"{recipe.layout.game}-nnue.weights")
         fit = fit_nnue(
+            recipe,
             output_path(out),
-            teacher=self.teacher,
             games=self.games,
             epochs=epochs,
             seed=self.seed,
@@ -154,6 +162,22 @@ class WeightsRun:
             on_games=self._show_games,
         )
         return self._close(spec, out, fit, f"alphabeta:eval={out}", "default")
+
+    def _recipe_for(self, spec: GameSpec) -> "Recipe":
+        kind = type(spec.create())
+        if kind is Checkers:
+            if self.teacher is not None:
+                raise ValueError("--teacher does not go with --nnue in checkers, which learns from self-play")
+            from zeitnot.bot.lab.training.nnue.checkers_games import CheckersRecipe
+
+            return CheckersRecipe(self.depth)
+        if kind is not Chess:
+            raise ValueError(f"--nnue is for --game chess or checkers, not {spec.name}; --network learns any game")
+        if self.teacher is None or not self.teacher.lower().startswith("uci:"):
+            raise ValueError("--nnue needs a UCI engine as its teacher in chess, as in --teacher uci:stockfish")
+        from zeitnot.bot.lab.training.nnue.chess_games import ChessRecipe
+
+        return ChessRecipe(self.teacher)
 
     def train_priors(self, spec: GameSpec, records: Path, out: Path | None) -> TrainingResult:
         if type(spec.create()) is not Go:

@@ -15,6 +15,7 @@ from typing import Any
 from zeitnot.bot.engine.agents.files import digest_of
 from zeitnot.bot.lab.training import regression
 from zeitnot.bot.lab.training.features import FeatureModel
+from zeitnot.bot.lab.training.other_run import other_run_error
 from zeitnot.bot.lab.training.processes import process_pool
 from zeitnot.bot.lab.training.selfplay import SelfPlay, SelfPlayGame, labels, to_label
 from zeitnot.bot.lab.training.teacher import close_teachers
@@ -70,8 +71,7 @@ class TrainingFolder:
             write_file(self._games_file, header.encode())
         with self._games_file.open("rb+") as file:
             if (found := file.readline()) != header.encode():
-                advice = "give the same settings to go on with it, or another --out, or delete the folder"
-                raise ValueError(f"{folder} holds another run, {found.decode(errors='replace').strip():.200}; {advice}")
+                raise other_run_error(folder, f"another run, {found.decode(errors='replace').strip():.200}")
             lengths = [len(line) for line in file if line.endswith(b"\n")]
             file.truncate(len(found) + sum(lengths))  # a killed run may have left half a line
         self.count = len(lengths)

@@ -5,43 +5,32 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from tests.support.nnue import plain_output, random_numbers, weights_of
 from zeitnot import Chess
 from zeitnot.bot.search.alphabeta.search import AlphaBeta
-from zeitnot.games.chess import nnue
-from zeitnot.games.chess import nnue_layout as layout
+from zeitnot.games import chess
 from zeitnot.games.kit.control import Control
-from zeitnot.games.kit.model import Weights, read_weights
+from zeitnot.games.kit.model import read_weights
+from zeitnot.games.networks import nnue
+from zeitnot.games.networks.nnue_layout import CHESS_LAYOUT as LAYOUT
+from zeitnot.games.networks.nnue_layout import MAX_OUTPUT_WEIGHT, MAX_ROW_WEIGHT
 
-np = pytest.importorskip("numpy")
-FOLDER = Path(layout.__file__).parent
-
-
-def weights_of(numbers):
-    return Weights(layout.NNUE_LAYOUT, np.asarray(numbers).astype("<i2").tobytes())
-
-
-def random_numbers(seed):
-    rng = np.random.default_rng(seed)
-    rows = rng.integers(-60, 61, layout.OUTPUTS_START)
-    return np.concatenate([rows, rng.integers(-127, 128, layout.WEIGHT_COUNT - len(rows))])
+FOLDER = Path(chess.__file__).parent
 
 
 def plain_score(numbers, game):
     """In hundredths of a pawn, from the whole board, with none of what is known about endings."""
-    rows = numbers[: layout.OUTPUTS_START].reshape(-1, layout.UNITS)
-    outputs = numbers[layout.OUTPUTS_START : layout.BIASES_START].reshape(-1, 2, layout.UNITS)
     pieces = [(letter, index % 8, 7 - index // 8) for index, letter in enumerate(game.board()) if letter != "-"]
-    bucket, total = (len(pieces) - 1) // 4, 0
-    for factors, seat in zip(outputs[bucket], (game.to_move(), 1 - game.to_move()), strict=True):
+    views = [], []
+    for rows, seat in zip(views, (game.to_move(), 1 - game.to_move()), strict=True):
         is_mirrored = game.pieces("Kk"[seat])[0][0] > "d"
-        sums = rows[-1].copy()
         for letter, file, rank in pieces:
             kind = "PpNnBbRrQqKk".index(letter.swapcase() if seat else letter)
-            sums += rows[64 * kind + 8 * (7 - rank if seat else rank) + (7 - file if is_mirrored else file)]
-        total += int(sums.clip(0, 255) ** 2 @ factors)
-    score = total * 400 // (128 * 255**2) + int(numbers[layout.BIASES_START + bucket])
+            rows.append(64 * kind + 8 * (7 - rank if seat else rank) + (7 - file if is_mirrored else file))
+    score = plain_output(numbers, views, bucket=(len(pieces) - 1) // 4)
     return int(score * (256 - int(game.position().split()[4])) / 256)
 
 
@@ -67,9 +56,9 @@ def wander(game, rng, steps):
 @pytest.mark.parametrize("vectors", [True, False])
 def test_scores_do_not_depend_on_the_positions_before(position, chess960, vectors, size, monkeypatch):
     monkeypatch.setattr(nnue, "NNUE_VECTORS", vectors)
-    numbers, rng = random_numbers(int(vectors)), random.Random(1)
+    numbers, rng = random_numbers(LAYOUT, int(vectors)), random.Random(1)
     game = Chess.from_position(position, chess960=chess960)
-    game.use_weights(weights_of(numbers))
+    game.use_weights(weights_of(LAYOUT, numbers))
     for _ in wander(game, rng, size(200, soak=10_000)):
         if rng.random() < 0.5:
             assert round(100 * game.evaluate()) == plain_score(numbers, game)
@@ -77,24 +66,24 @@ def test_scores_do_not_depend_on_the_positions_before(position, chess960, vector
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_the_largest_weights_do_not_overflow(sign):
-    numbers = np.full(layout.WEIGHT_COUNT, sign * layout.MAX_OUTPUT_WEIGHT)
-    numbers[: layout.OUTPUTS_START] = layout.MAX_ROW_WEIGHT
+    numbers = np.full(LAYOUT.weight_count, sign * MAX_OUTPUT_WEIGHT)
+    numbers[: LAYOUT.outputs_start] = MAX_ROW_WEIGHT
     game = Chess()
-    game.use_weights(weights_of(numbers))
+    game.use_weights(weights_of(LAYOUT, numbers))
     assert game.evaluate() == sign * 327.67
 
 
-@pytest.mark.parametrize(("index", "number"), [(0, 501), (layout.OUTPUTS_START - 1, -501), (layout.OUTPUTS_START, 128)])
+@pytest.mark.parametrize(("index", "number"), [(0, 501), (LAYOUT.outputs_start - 1, -501), (LAYOUT.outputs_start, 128)])
 def test_a_weight_that_could_overflow_is_refused(index, number):
-    numbers = np.zeros(layout.WEIGHT_COUNT)
+    numbers = np.zeros(LAYOUT.weight_count)
     numbers[index] = number
     with pytest.raises(ValueError, match=f"weight {index} of this chess network"):
-        Chess().use_weights(weights_of(numbers))
+        Chess().use_weights(weights_of(LAYOUT, numbers))
 
 
 def test_a_network_of_another_size_is_refused():
     with pytest.raises(ValueError, match="chess-nnue-1"):
-        Chess().use_weights(weights_of([0] * 100))
+        Chess().use_weights(weights_of(LAYOUT, [0] * 100))
 
 
 @pytest.mark.parametrize(("name", "file"), [("default", "nnue.weights"), ("classical", "default.weights")])
@@ -106,7 +95,7 @@ def test_a_shipped_evaluation_is_that_of_its_file(name, file):
 def test_each_choice_of_evaluation_replaces_the_last():
     game = Chess.from_position("r1bq1rk1/pp2bppp/2n1pn2/2pp4/3P1B2/2PBPN2/PP1N1PPP/R2QK2R w KQ -")
     shipped = game.evaluate()
-    for weights in (weights_of(random_numbers(2)), read_weights(FOLDER / "default.weights")):
+    for weights in (weights_of(LAYOUT, random_numbers(LAYOUT, 2)), read_weights(FOLDER / "default.weights")):
         game.use_weights(weights)
         assert game.evaluate() != shipped
         game.use_evaluation("default")

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from zeitnot.bot.lab.training.network.inputs import InputPlan
 from zeitnot.bot.lab.training.network.learner import Learner
+from zeitnot.bot.lab.training.other_run import other_run_error
 from zeitnot.bot.support.output_files import write_file
 from zeitnot.games.networks.network import Inputs
 
@@ -63,9 +64,8 @@ class RunFolder:
 
     def read_state(self, settings: dict[str, Any]) -> RunState | None:
         """None for a new run. Raises ValueError if the folder holds another."""
-        advice = "give the same settings to go on with it, or another --out, or delete the folder"
         if (self.path / "games.jsonl").exists():
-            raise ValueError(f"{self.path} holds a run without --network; {advice}")
+            raise other_run_error(self.path, "a run without --network")
         if not (file := self.path / "run.json").exists():
             return None
         try:
@@ -78,7 +78,7 @@ class RunFolder:
         if not state.positions:
             return None
         if state.settings != settings:
-            raise ValueError(f"{self.path} holds another run, {state.settings}; {advice}")
+            raise other_run_error(self.path, f"another run, {state.settings}")
         return state
 
     def write_state(self, state: RunState) -> None:

@@ -1,1 +1,1 @@
-"""Distils a UCI engine's evaluation into the network of chess."""
+"""Learns the NNUEs: that of chess from a UCI engine, and that of checkers from self-play."""

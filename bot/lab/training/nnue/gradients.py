@@ -1,23 +1,24 @@
 """The loops of the fit, which Numba compiles. The rows are summed as the integers that a search will use."""
 
 import math
+from collections.abc import Callable
 
 import numba
 import numpy as np
 
-from zeitnot.games.chess.nnue_layout import BIAS_ROW, BUCKETS, OUTPUT_SCORE, ROW_ONE, ROWS, UNITS
+from zeitnot.games.networks.nnue_layout import BUCKETS, OUTPUT_SCORE, ROW_ONE, UNITS
 
-KING = 12  # White's, as the board numbers pieces
-ZERO_ROW = ROWS  # fills up a list of rows, which are summed four at a time
-PAYOFF_SCALE = 360  # in hundredths of a pawn. A score is fitted as the payoff tanh(score / PAYOFF_SCALE)
+KING = 12  # White's, as the board of chess numbers pieces
 FIRST_DECAY, SECOND_DECAY = 0.9, 0.999  # of Adam's two running means
 
 compiled = numba.njit(fastmath=True, error_model="numpy")
+# Given a position's squares and side to move, it fills in the rows in that side's view and in the other's. It returns
+# the count of pieces.
+RowLister = Callable[[np.ndarray, int, np.ndarray], int]
 
 
 @compiled
-def _list_rows(squares: np.ndarray, side: int, active: np.ndarray) -> int:
-    """Fills `active` with the rows in the view of the side to move, and of the other. Returns the count of pieces."""
+def list_chess_rows(squares: np.ndarray, side: int, active: np.ndarray) -> int:
     count = 0
     for square in range(64):
         piece = squares[square >> 1] >> 4 * (square & 1) & 15
@@ -31,16 +32,27 @@ def _list_rows(squares: np.ndarray, side: int, active: np.ndarray) -> int:
     for index in range(count):
         active[1, index] = (active[0, index] ^ other_flip) - 128
         active[0, index] = (active[0, index] ^ own_flip) - 128
-    for view in range(2):
-        active[view, count] = BIAS_ROW
-        for index in range(count + 1, count + 4):
-            active[view, index] = ZERO_ROW
+    return count
+
+
+@compiled
+def list_checkers_rows(squares: np.ndarray, side: int, active: np.ndarray) -> int:
+    own_flip, other_flip = 63 * side, 63 * (1 - side)  # 32 swaps the colours, and 31 turns the board round
+    count = 0
+    for square in range(32):
+        piece = squares[square >> 1] >> 4 * (square & 1) & 15
+        active[0, count] = ((32 * piece + square) ^ own_flip) - 64
+        active[1, count] = ((32 * piece + square) ^ other_flip) - 64
+        count += piece != 0
     return count
 
 
 @compiled
 def add_gradients(
     positions: np.ndarray,
+    list_rows: RowLister,
+    bucket_pieces: int,
+    payoff_scale: float,
     rows: np.ndarray,
     outputs: np.ndarray,
     biases: np.ndarray,
@@ -48,16 +60,19 @@ def add_gradients(
     output_gradients: np.ndarray,
     bias_gradients: np.ndarray,
 ) -> float:
-    """Returns the sum of the squared errors in payoff."""
+    """Returns the sum of the squared errors in payoff. `rows` ends with that of every view, and one of zeros."""
     active = np.zeros((2, 68), np.uint32)
     sums, units = np.zeros((2, UNITS), np.int16), np.zeros((2, UNITS), np.float32)
     slopes = np.zeros(UNITS, np.float32)
     total = 0.0
     for position in positions:
-        count = _list_rows(position.squares, np.int64(position.side), active)
-        bucket = np.uint32(min((count - 1) >> 2, BUCKETS - 1))
+        count = list_rows(position.squares, np.int64(position.side), active)
+        bucket = np.uint32(min((count - 1) // bucket_pieces, BUCKETS - 1))
         output = biases[bucket]
         for view in range(2):
+            active[view, count] = len(rows) - 2
+            for index in range(count + 1, count + 4):  # as rows are summed four at a time
+                active[view, index] = len(rows) - 1
             for unit in range(UNITS):
                 sums[view, unit] = 0
             for index in range(0, count + 1, 4):
@@ -70,8 +85,8 @@ def add_gradients(
                 units[view, unit] = value = clipped * np.float32(1 / ROW_ONE)
                 output += value * value * outputs[bucket, view, unit]
 
-        payoff = math.tanh(output * OUTPUT_SCORE / PAYOFF_SCALE)
-        error = payoff - math.tanh(position.score / PAYOFF_SCALE)
+        payoff = math.tanh(output * OUTPUT_SCORE / payoff_scale)
+        error = payoff - math.tanh(position.score / payoff_scale)
         total += error * error
         slope = np.float32(error * (1 - payoff * payoff))
         bias_gradients[bucket] += slope

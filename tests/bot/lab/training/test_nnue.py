@@ -1,6 +1,7 @@
-"""`train --nnue`, with Stockfish as the teacher."""
+"""`train --nnue`: chess with Stockfish as the teacher, and checkers from self-play."""
 
 import contextlib
+import math
 import random
 import sys
 from unittest.mock import Mock, patch
@@ -10,11 +11,13 @@ import pytest
 
 import zeitnot
 from tests.support.commands import write
-from zeitnot import Chess
+from tests.support.nnue import is_for_checkers_network
+from zeitnot import Checkers, Chess
 from zeitnot.bot.engine.agents.outside.word import EngineWord
 from zeitnot.bot.lab.matches.closing import ClosingMatch
-from zeitnot.bot.lab.training.nnue import folder, learner, selfplay
-from zeitnot.bot.lab.training.nnue.gradients import PAYOFF_SCALE
+from zeitnot.bot.lab.training.nnue import folder, learner
+from zeitnot.bot.lab.training.nnue.checkers_games import CheckersRecipe, ScoredTurn, label_scores
+from zeitnot.bot.lab.training.nnue.chess_games import ChessRecipe, TaughtGame
 from zeitnot.bot.lab.training.nnue.teacher import MATE, BulkTeacher
 from zeitnot.games.kit.model import read_weights
 from zeitnot.games.loading.quoting import quote_all
@@ -70,24 +73,75 @@ def test_it_learns_and_goes_on_after_an_interruption(program, tmp_path):
         train(teacher)
 
 
-def test_a_search_sees_the_scores_that_the_fit_saw(tmp_path):
-    rng, game, fitter = random.Random(3), Chess(), learner.NnueLearner(np.random.default_rng(1))
+def test_checkers_learns_in_rounds_and_goes_on_with_more_games(tmp_path, monkeypatch):
+    monkeypatch.setattr(CheckersRecipe, "first_round", 32)
+    options = {"nnue": True, "epochs": 6, "depth": 3, "workers": 1}
+    whole = zeitnot.train("checkers", games=72, **options)
+    assert (whole.fitted_agent, whole.start_agent) == ("alphabeta:eval=checkers-nnue.weights", "default")
+    assert whole.positions > 2000
+    assert whole.training_error < whole.baseline_error / 2
+    for games in (32, 44, 72):
+        zeitnot.train("checkers", games=games, out="steps.weights", **options)
+    assert (tmp_path / "steps.weights").read_bytes() == (tmp_path / whole.out).read_bytes()
+
+    # The fit of a round plays the next, so another fit gives other games from there on.
+    zeitnot.train("checkers", games=40, out="other.weights", **options | {"epochs": 2})
+    for batch, is_same in (("games-24-32.npy", True), ("games-32-40.npy", False)):
+        ours, others = ((tmp_path / f"{name}.weights.training" / batch).read_bytes() for name in ("steps", "other"))
+        assert (ours == others) == is_same
+    with pytest.raises(ValueError, match="holds another run"):
+        zeitnot.train("checkers", games=72, **options | {"depth": 2})
+
+
+def test_a_label_looks_ahead_but_not_across_a_random_move():
+    turns = [
+        ScoredTurn("", 0, 0.0, True),
+        ScoredTurn("", 1, 0.2, False),
+        ScoredTurn("", 0, -0.4, True),
+        ScoredTurn("", 1, -0.8, True),
+    ]
+    payoffs = [math.tanh(score / CheckersRecipe.payoff_scale) for score in label_scores(turns)]
+    assert payoffs == pytest.approx([0.15, -0.2, -0.7, 0.8], abs=0.004)
+
+
+def chess_positions(rng):
+    """Without the count of quiet plies, and clear of the known endings."""
+    game = Chess()
+    while game.result() is None and min(map(game.board().count, "Pp")) > 2:
+        yield Chess.from_position(game.position().rsplit(" ", 2)[0])
+        game.play(rng.choice(game.legal_moves()))
+
+
+def checkers_positions(rng):
+    """Without the count of quiet plies."""
+    for _ in range(10):
+        game = Checkers()
+        while game.result() is None:
+            if is_for_checkers_network(game):
+                yield Checkers.from_position(game.position())
+            game.play(rng.choice(game.legal_moves()))
+
+
+@pytest.mark.parametrize(
+    ("recipe", "positions"), [(ChessRecipe("uci:stockfish"), chess_positions), (CheckersRecipe(2), checkers_positions)]
+)
+def test_a_search_sees_the_scores_that_the_fit_saw(recipe, positions, tmp_path):
+    fitter = learner.NnueLearner(recipe, np.random.default_rng(1))
     fitter.state[1][0] = np.random.default_rng(2).integers(-30, 31, fitter.state[1].shape[1]) / 128
     (tmp_path / "random.weights").write_bytes(fitter.export())
+    weights = read_weights(tmp_path / "random.weights")
     boards, scores, sides = [], [], []
-    while game.result() is None and min(map(game.board().count, "Pp")) > 2:
-        fresh = Chess.from_position(game.position().rsplit(" ", 2)[0])
-        fresh.use_weights(read_weights(tmp_path / "random.weights"))
+    for game in positions(random.Random(3)):
+        game.use_weights(weights)
         boards.append(game.board())
-        scores.append(round(100 * fresh.evaluate()))
+        scores.append(round(100 * game.evaluate()))
         sides.append(game.to_move())
-        game.play(rng.choice(game.legal_moves()))
     assert np.std(scores) > 30
-    assert fitter.error(selfplay.pack(boards, scores, sides)) < 1 / PAYOFF_SCALE
+    assert fitter.error(recipe.pack(boards, scores, sides)) < 1 / recipe.payoff_scale
 
 
 def test_a_score_goes_to_the_quiet_end_of_its_line():
-    game, kept = selfplay.TaughtGame(random.Random(0)), ([], [], [])
+    game, kept = TaughtGame(random.Random(0)), ([], [], [])
     game._game = Chess.from_position("4k3/8/2p5/3p4/4P3/8/8/3QK3 w - -")
     lines = ["e4d5 c6d5 d1d5", "e4e5 e8e7", "d1d5", "d1h5", "e1f1 a1a2"]  # then a queen hangs, a check, no such move
     game.keep([*((700 + place, line.split()) for place, line in enumerate(lines)), (MATE, ["e4e5"])], *kept)
@@ -124,7 +178,8 @@ def test_a_fault_of_the_teacher_is_an_error(tmp_path, answer, cause):
     [
         ({"teacher": None}, "needs a UCI engine"),
         ({"teacher": "alphabeta"}, "needs a UCI engine"),
-        ({"game": "othello"}, "is for --game chess"),
+        ({"game": "othello"}, "is for --game chess or checkers"),
+        ({"game": "checkers"}, "--teacher does not go with --nnue in checkers"),
         ({"network": True}, "does not go with --network"),
         ({"features": "mine.py"}, "does not go with --features"),
         ({"depth": 3}, "--depth does not go with --teacher"),

@@ -4,20 +4,25 @@ The positions of one game are much alike, so a fit gains more from more games th
 of one ply makes the moves between the teacher's, as it takes a fraction of the time.
 """
 
+import contextlib
 import itertools
 import random
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
+from zeitnot.bot.engine.agents.outside.word import EngineWord
+from zeitnot.bot.engine.faults import ProgramError
+from zeitnot.bot.lab.training.nnue.gradients import list_chess_rows
+from zeitnot.bot.lab.training.nnue.recipe import Recipe
 from zeitnot.bot.lab.training.nnue.teacher import LINES, BulkTeacher, Line, Request
 from zeitnot.bot.search.alphabeta.negamax import Negamax
 from zeitnot.bot.search.evaluator import Evaluator
 from zeitnot.games.chess.notation.starts import start_fen
 from zeitnot.games.chess.rules import Chess
 from zeitnot.games.kit.control import Control
-
-# Each byte of `squares` holds the pieces of two, from a1 on, the first in its low bits. The score is for `side`.
-POSITION = np.dtype([("squares", "u1", 32), ("score", "<i2"), ("side", "u1")])
+from zeitnot.games.networks.nnue_layout import CHESS_LAYOUT
 
 PIECE_CODES = bytes.maketrans(b"-PpNnBbRrQqKk", bytes([0, *range(2, 14)]))  # as the board numbers them
 
@@ -111,8 +116,30 @@ def _is_quiet(game: Chess) -> bool:
     return not game.in_check() and not any(game.exchange(move) > 0 for move in game.noisy_moves())
 
 
-def play_games(teacher: BulkTeacher, count: int, rng: random.Random) -> np.ndarray:
-    """The positions of that many games, each once. The games are played side by side, to keep the teacher busy."""
+@dataclass(frozen=True)
+class ChessRecipe(Recipe):
+    teacher: str  # an AGENT word
+
+    layout = CHESS_LAYOUT
+    squares = 64  # from a1 on
+    payoff_scale = 360.0
+    top_rate, shrinking = 0.0015, 0.1
+    list_rows = staticmethod(list_chess_rows)
+
+    def play(self, count: int, rng: random.Random, network: Path | None) -> np.ndarray:
+        try:
+            with contextlib.closing(BulkTeacher(EngineWord.parse(self.teacher))) as teacher:
+                return self.pack(*_play_games(teacher, count, rng))
+        except ProgramError as error:
+            raise ValueError(f"the teacher {self.teacher} failed: {error}") from None
+
+    def pieces_of(self, boards: list[str]) -> np.ndarray:
+        pieces = np.frombuffer("".join(boards).encode().translate(PIECE_CODES), np.uint8)
+        return pieces.reshape(-1, 8, 8)[:, ::-1].reshape(-1, 64)
+
+
+def _play_games(teacher: BulkTeacher, count: int, rng: random.Random) -> tuple[list[str], list[int], list[int]]:
+    """Boards, scores and sides to move. The games are played side by side, to keep the teacher busy."""
     teacher.forget()
     unplayed = (TaughtGame(rng) for _ in range(count))
     games: list[TaughtGame] = []
@@ -125,16 +152,4 @@ def play_games(teacher: BulkTeacher, count: int, rng: random.Random) -> np.ndarr
         for game, lines in zip(games, teacher.ask(list(requests.values())), strict=True):
             game.keep(lines, boards, scores, sides)
             game.follow(lines)
-    positions = pack(boards, scores, sides)
-    _, firsts = np.unique(positions["squares"].copy().view("V32"), return_index=True)
-    return positions[firsts]
-
-
-def pack(boards: list[str], scores: list[int], sides: list[int]) -> np.ndarray:
-    """`boards` are as `Chess.board` gives them."""
-    pieces = "".join(boards).encode().translate(PIECE_CODES)
-    squares = np.frombuffer(pieces, np.uint8).reshape(-1, 8, 8)[:, ::-1].reshape(-1, 64)
-    positions = np.empty(len(boards), POSITION)
-    positions["squares"] = squares[:, ::2] | squares[:, 1::2] << 4
-    positions["score"], positions["side"] = scores, sides
-    return positions
+    return boards, scores, sides

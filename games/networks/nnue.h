@@ -1,6 +1,6 @@
 /* `change_and_weigh` of nnue.py: in plain loops that compilers vectorise, and with AVX2. */
-#ifndef ZEITNOT_CHESS_NNUE_H
-#define ZEITNOT_CHESS_NNUE_H
+#ifndef ZEITNOT_NNUE_H
+#define ZEITNOT_NNUE_H
 
 #include "zeitnot/games/networks/avx2.h"
 

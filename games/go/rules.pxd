@@ -8,10 +8,12 @@ from zeitnot.games.kit.playout cimport Playout
 
 cdef class Go(GoState):
     cdef GoBoard _spare
-    cdef PlayoutPolicy _policy
-    cdef Priors _priors
+    cdef PlayoutPolicy _made_policy
+    cdef Priors _made_priors
 
     cdef int _set_up(self, int size, dict stones, int seat) except -1
+    cdef PlayoutPolicy _policy(self)
+    cdef Priors _priors(self)
     cdef double fast_payoff(self) except? -2
     cdef double _payoff_of(self, int area) noexcept
     cdef int64_t fast_evaluate(self) except? -1

@@ -33,8 +33,20 @@ class Go(GoState):
     def _set_up(self, size: int, stones: dict[str, int], seat: int) -> int:
         GoState._set_up(self, size, stones, seat)
         self._spare = GoBoard(size)
-        self._policy, self._priors = PlayoutPolicy(self._spare, self.komi), Priors(self._board, self._spare)
+        # Made when a search first needs them, as they would double the cost of each copy and of a referee's game.
+        self._made_policy: PlayoutPolicy | None = None
+        self._made_priors: Priors | None = None
         return 0
+
+    def _policy(self) -> PlayoutPolicy:
+        if self._made_policy is None:
+            self._made_policy = PlayoutPolicy(self._spare, self.komi)
+        return self._made_policy
+
+    def _priors(self) -> Priors:
+        if self._made_priors is None:
+            self._made_priors = Priors(self._board, self._spare)
+        return self._made_priors
 
     def fast_payoff(self) -> float:
         """A search cannot wait for the many playouts by which `result` judges dead stones."""
@@ -55,11 +67,11 @@ class Go(GoState):
     # For Monte Carlo search.
 
     def fast_playout(self, playout: Playout) -> float:
-        return self._policy.payoff(self._board, self._seat, self._move_before(1), playout)
+        return self._policy().payoff(self._board, self._seat, self._move_before(1), playout)
 
     def fast_priors(self, moves: MoveList, count: int) -> bool:
         self._board.refresh()
-        open_points = self._priors.rank(moves, count - 1, self._seat, self._move_before(2), self._move_before(1))
+        open_points = self._priors().rank(moves, count - 1, self._seat, self._move_before(2), self._move_before(1))
         if not open_points or self._wins_by_passing():
             moves.ranks[count - 1] = 100 if open_points else 0
         else:
@@ -68,15 +80,15 @@ class Go(GoState):
 
     def use_priors(self, weights: Weights | None) -> None:
         self.require_setup()
-        self._priors.weights = None if weights is None else prior_weights(weights)
+        self._priors().weights = None if weights is None else prior_weights(weights)
 
     def move_features(self) -> dict[str, list[int]]:
         """For fitting the priors: the numbers of the features of each move that the search would try."""
         self.require_setup()
         before, last = self._move_before(2), self._move_before(1)
         points = self._points()
-        self._priors.begin(self._seat)
-        found = {point: self._priors.features_of(point, self._seat, before, last) for point in points}
+        self._priors().begin(self._seat)
+        found = {point: self._priors().features_of(point, self._seat, before, last) for point in points}
         return {self._names[point]: features for point, features in found.items() if features}
 
     def _feature_rows(self, move: str) -> tuple[bytes, int]:
@@ -87,13 +99,13 @@ class Go(GoState):
         for index in range(count):
             if moves.items[index] == wanted:
                 row = index
-        return self._priors.feature_rows(moves, count, self._seat, self._move_before(2), self._move_before(1)), row
+        return self._priors().feature_rows(moves, count, self._seat, self._move_before(2), self._move_before(1)), row
 
     def _pattern_keys(self, move: str) -> list[int]:
         """Those of the large patterns around a point."""
         self.require_setup()
         self._board.refresh()
-        return self._priors.pattern_keys(self._point(move), self._seat, self._move_before(1))
+        return self._priors().pattern_keys(self._point(move), self._seat, self._move_before(1))
 
     def sensible_moves(self, control: Control) -> list[str] | None:
         self.require_setup()
@@ -103,7 +115,7 @@ class Go(GoState):
         if not self._passes and 4 * self._board.empty_count > 3 * self.size * self.size:
             return None
         moves = closing_moves(self._board, self._seat, self._points(), self.komi, not self._removes_dead, control)
-        if len(moves) > FEW_MOVES and self._priors.begin(self._seat).has_patterns:
+        if len(moves) > FEW_MOVES and self._priors().begin(self._seat).has_patterns:
             likely = self._likely_points()
             moves = [move for move in moves if move in likely or move == PASS] if likely & set(moves) else moves
         return [self._names[move] for move in moves]
@@ -112,7 +124,7 @@ class Go(GoState):
         """Those that the priors do not exclude."""
         moves = self._listed
         count = self.fast_moves(moves) - 1
-        self._priors.rank(moves, count, self._seat, self._move_before(2), self._move_before(1))
+        self._priors().rank(moves, count, self._seat, self._move_before(2), self._move_before(1))
         return {moves.items[index] for index in range(count) if moves.ranks[index] != EXCLUDED}
 
     def _points(self) -> list[int]:

@@ -13,7 +13,7 @@ from zeitnot.bot.lab.elo import estimate
 from zeitnot.bot.search.mcts.search import MonteCarlo
 from zeitnot.games.kit.control import Control
 
-MATCHES = {9: (6, 6), 13: (1,), 19: (1,)}  # for each size, the pairs of each match
+PAIRS = 10
 
 
 def gnu_go_path():
@@ -82,10 +82,16 @@ def go_speed(bench):
 
 
 @benchmark
+def go_large_board(bench):
+    """Each pair has a seed of its own, for its opening and for GNU Go."""
+    played = (play_pairs(gnu_go_path(), 19, "1/move", 1, seed) for seed in range(1, PAIRS + 1))
+    report_strength(19, sum(played, Counter()))
+
+
+@benchmark
 def go_strength(bench):
-    for size, matches in MATCHES.items():
-        played = (play_pairs(gnu_go_path(), size, "0.3/move", pairs, seed) for seed, pairs in enumerate(matches, 1))
-        report_strength(size, sum(played, Counter()))
+    for size, pairs in ((9, 12), (13, 1)):
+        report_strength(size, play_pairs(gnu_go_path(), size, "0.3/move", pairs, seed=1))
 
 
 def report_strength(size, counts):

@@ -45,7 +45,7 @@ def play_pairs(program, size, time, pairs, seed, save=None):
     ):
         write_openings(openings := Path(folder, "openings.sgf"), size, pairs, seed)
         rival = f"gtp:{shlex.quote(program)} {RULES} {LEVEL} --seed {seed}"
-        options = {"openings": openings, "seed": seed, "save": save, "workers": 1, "fresh": True}
+        options = {"openings": openings, "seed": seed, "save": save, "workers": 1, "fresh": True, "clock": "cpu"}
         result = zeitnot.match(
             "default", rival, f"go:size={size}", time=time, time_b=RIVAL_TIME, games=2 * pairs, **options
         )

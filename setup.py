@@ -28,7 +28,10 @@ UNITS = Path("build/units")
 CYTHON_LOCK = threading.Lock()
 # Most of the C only passes Python objects about, and optimising it would double the build for nothing. That is each
 # `def` that no .pxd declares, what runs at import, and the helpers of Cython's that it does not ask to have inlined.
-PYTHON_SIDE_FUNCTION = re.compile(r"^static (?=\w+ ?\*? ?(__pyx_(pw|pf|gb|tp)_|__Pyx_)\w+\()", re.MULTILINE)
+# The exceptions are what a user's own search calls at every node: the methods of a game, and the way into a method.
+PYTHON_SIDE_FUNCTION = re.compile(
+    r"^static (?=\w+ ?\*? ?(__pyx_(pw|pf|gb|tp)_|__Pyx_)(?!\w*(FastGame|Vectorcall))\w+\()", re.MULTILINE
+)
 QUICK_SUPPORT_CODE = ["-DCYTHON_SMALL_CODE=__attribute__((optimize(0)))", "-DCYTHON_INLINE="]
 OUR_INLINE_FUNCTION = re.compile(r"^static CYTHON_INLINE (?=[\w ]+ \*?__pyx_f_)", re.MULTILINE)
 DIRECTIVES = {

@@ -69,9 +69,13 @@ class Evaluator:
         # Compiled code would go on to play moves that are no longer legal.
         if self.fast.ply != ply or (self._guards_key and self.fast.fast_key() != key):
             raise ValueError(f"the evaluation must undo what it plays. It left this position:\n{describe(self._game)}")
-        if type(answer) is not float and not is_number(answer):
+        # The usual answers skip the checks, which take as long as a simple evaluation.
+        if type(answer) is float or (type(answer) is int and -1_000_000_000 < answer < 1_000_000_000):
+            value = float(answer)
+        elif is_number(answer):
+            value = as_float(answer)
+        else:
             raise _no_number(answer, self._game)
-        value = answer if type(answer) is float else as_float(answer)
         if value != value:
             raise ValueError(f"the evaluation returned NaN in this position:\n{describe(self._game)}")
         return value

@@ -6,6 +6,7 @@ from zeitnot.games.kit.fast_game cimport FastGame, MoveList, checked_seat
 from zeitnot.games.kit.intrinsics cimport Ints, bit, highest_bit, lowest_bit, popcount
 
 cdef bytes LETTERS
+cdef dict PIECE_CODES
 cdef int NULL_MOVE, BY_NNUE, BY_MATERIAL, BY_CLASSICAL
 
 
@@ -44,7 +45,7 @@ cdef class Chess(FastGame):
     cdef uint64_t fast_structure(self) except? 0
     cdef int fast_kind(self, int move) except -1
     cdef bint fast_is_legal(self, int move) except -1
-    @cython.locals(board=ChessBoard, side=int, checkers=uint64_t, between=uint64_t)
+    @cython.locals(board=ChessBoard, index=int, side=int, checkers=uint64_t, between=uint64_t)
     cdef _set_up(self, object setup)
     @cython.locals(text=bytearray, square=int)
     cpdef str board(self)

@@ -26,6 +26,7 @@ from zeitnot.games.networks.nnue import checked_nnue
 from zeitnot.games.networks.nnue_layout import CHESS_LAYOUT
 
 LETTERS = b"--PpNnBbRrQqKk"  # by piece
+PIECE_CODES = {letter: piece for piece, letter in enumerate(LETTERS.decode()) if letter != "-"}
 SQUARE_CODES = {name: square for square, name in enumerate(SQUARES)}
 PROMOTIONS = ("", "", "n", "b", "r", "q")  # by half the kind
 START_SETUP = read_fen(START)
@@ -211,8 +212,8 @@ class Chess(FastGame):
     def _set_up(self, setup: FenFields) -> None:
         board = ChessBoard(SHIPPED)
         for index, letter in enumerate(setup.board):
-            if letter != "-":
-                board.put(LETTERS.index(ord(letter)), index ^ 56)
+            if letter in PIECE_CODES:
+                board.put(PIECE_CODES[letter], index ^ 56)
         board.chess960 = self._chess960
         side, castling = setup.side, 0
         for right, rook in setup.castling.items():
@@ -298,7 +299,7 @@ class Chess(FastGame):
         self.require_setup()
         if letter not in tuple("PNBRQKpnbrqk"):
             raise ValueError(f"a piece is one of PNBRQK or pnbrqk, not {letter!r:.20}")
-        return _square_names(self._board.pieces[LETTERS.index(ord(letter))])
+        return _square_names(self._board.pieces[PIECE_CODES[letter]])
 
     def attackers(self, square: str, seat: int) -> list[str]:
         """The squares of the seat's pieces that attack or defend the square, pinned or not."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from zeitnot.games.choice import Choice
@@ -376,7 +377,7 @@ class FastGame(Game):
 
     def copy(self) -> Self:
         """An independent game with the same history."""
-        return copy.deepcopy(self)
+        return self.__deepcopy__({})
 
     def __copy__(self) -> Self:
         return self.copy()
@@ -422,6 +423,7 @@ def checked_seat(seat: Any) -> int:
     return int(seat)
 
 
+@functools.lru_cache(maxsize=64)  # every copy of a game asks
 def built_in_base(game_class: type[FastGame]) -> type[FastGame]:
     """The built-in game that the class is, or derives from."""
     return next(base for base in game_class.__mro__ if base.__module__.startswith("zeitnot."))

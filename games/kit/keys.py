@@ -17,7 +17,8 @@ POSITIVE, NEGATIVE, TEXT, BYTES, SEQUENCE, SET, NOTHING = range(1, 8)
 
 def key_number(key: Any) -> int:
     """An integer of any size stands for itself. Any other key is folded into 64 bits, by what it holds."""
-    if isinstance(key, int) or (hasattr(key, "__index__") and not hasattr(key, "__len__")):
+    is_usual = isinstance(key, (tuple, str, bytes))  # which spares the slow search for an attribute
+    if isinstance(key, int) or (not is_usual and hasattr(key, "__index__") and not hasattr(key, "__len__")):
         return operator.index(key)
     try:
         return _fold(0, key, 0)
@@ -38,6 +39,9 @@ def _fold(state: int, key: Any, nesting: int) -> int:
     if nesting > MAX_NESTING:
         raise RecursionError
     if isinstance(key, int):
+        if 0 <= key < 256:  # as most cells of a board are. `_fold_integer` would give the same, far more slowly
+            code = key
+            return mix(_begin(state, POSITIVE, 0) ^ code)
         return _fold_integer(state, key)
     if isinstance(key, str):
         state = _begin(state, TEXT, len(key))

@@ -34,6 +34,7 @@ def test_the_pinned_node_counts():
         "connect4, solver": Connect4.from_position("444444117711771177").solve(Control()).nodes,
         "chess": nodes([Chess()], depth=9),
         "checkers": nodes([Checkers()], depth=12),
+        "checkers, classical": nodes([Checkers()], depth=12, eval="classical"),
     } == {
         "othello": 16_103,
         "othello, exact": 13_295,
@@ -41,7 +42,8 @@ def test_the_pinned_node_counts():
         "connect4": 83_305,
         "connect4, solver": 11_042,
         "chess": 60_235,
-        "checkers": 78_514,
+        "checkers": 45_300,
+        "checkers, classical": 78_514,
     }
 
 

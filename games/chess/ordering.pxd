@@ -13,10 +13,9 @@ cdef Ints VALUES
 
 @cython.locals(source=int, target=int)
 cdef inline int gain(ChessBoard board, int move) noexcept
-@cython.locals(
-    target=int, side=int, exposed=int, balance=int, occupied=uint64_t, floor=int, ceiling=int, attackers=uint64_t
-)
 cdef int static_exchange(ChessBoard board, int move) noexcept
+@cython.locals(target=int, side=int, exposed=int, balance=int, after_capture=int, occupied=uint64_t, attackers=uint64_t)
+cdef int _exchange_within(ChessBoard board, int move, int floor, int ceiling) noexcept
 @cython.locals(piece=int)
 cdef bint loses_material(ChessBoard board, int move, int amount) noexcept
 @cython.locals(

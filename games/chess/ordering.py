@@ -46,21 +46,30 @@ def static_exchange(board: ChessBoard, move: int) -> int:
 
     Each takes with its cheapest piece. Pins, and promotions after the first move, are not seen.
     """
+    return _exchange_within(board, move, -VALUES[KING], VALUES[KING])
+
+
+def _exchange_within(board: ChessBoard, move: int, floor: int, ceiling: int) -> int:
+    """The same, held within these limits. The narrower they are, the sooner it is known."""
     target, side = target_of(move), board.side
     if board.squares[target] == ROOK + side:  # castling in Chess960
-        return 0
+        return max(floor, min(ceiling, 0))
     exposed = promotion_of(move) or board.squares[source_of(move)] & KIND
     balance = gain(board, move)
     occupied = (board.pieces[0] | board.pieces[1]) & ~(bit(source_of(move)) | bit(target))
     if exposed == PAWN and target == board.en_passant:
         occupied ^= bit(target ^ 8)
-    floor, ceiling = -VALUES[KING], balance  # what the mover, and its opponent, can have by stopping
+    # From here on, the limits are also what the mover, and its opponent, can have by stopping.
+    ceiling = max(floor, min(ceiling, balance))
     while floor < ceiling:
         side ^= 1
+        after_capture = balance + VALUES[exposed] if side == board.side else balance - VALUES[exposed]
+        if after_capture <= floor if side == board.side else after_capture >= ceiling:
+            break  # stopping is as good, even if nothing takes back
         attackers = board.attackers(target, side, occupied) & occupied
         if not attackers:
             break
-        balance += VALUES[exposed] if side == board.side else -VALUES[exposed]
+        balance = after_capture
         if exposed == KING:
             break
         exposed = PAWN
@@ -77,7 +86,9 @@ def static_exchange(board: ChessBoard, move: int) -> int:
 def loses_material(board: ChessBoard, move: int, amount: int) -> bool:
     """Whether the move loses more than `amount` by static exchange."""
     piece = promotion_of(move) or board.squares[source_of(move)]
-    return gain(board, move) - VALUES[piece] < -amount and static_exchange(board, move) < -amount
+    if gain(board, move) - VALUES[piece] >= -amount:
+        return False
+    return _exchange_within(board, move, -amount - 1, -amount) < -amount
 
 
 def rank_moves(board: ChessBoard, moves: Ints, ranks: Ints, count: int) -> None:

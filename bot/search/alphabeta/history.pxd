@@ -20,7 +20,7 @@ cdef class History:
     cdef void begin(self, FastGame game) noexcept
     cdef int enter(self, int move, int ply) except -1
     @cython.locals(tally=int, kind=int)
-    cdef int score(self, int move, int seat, int ply) except? -1
+    cdef inline int score(self, int move, int seat, int ply) except? -1
     cdef int reward(self, int move, int seat, int ply, int depth) except -1
     cdef int penalise(self, int move, int seat, int ply, int depth) except -1
     @cython.locals(slot=int, kind=int, row=int)

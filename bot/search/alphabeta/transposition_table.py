@@ -39,6 +39,7 @@ class TranspositionTable:
         self.is_shared = block is not None
         if block is None:
             self._words = self._memory.words(4 * buckets)
+            self._memory.prefer_huge_pages()
         else:
             self._block = memoryview(block).cast("B")
             if self._block.readonly or self._block.nbytes != shared_bytes(entries):
@@ -53,7 +54,6 @@ class TranspositionTable:
 
     def warm(self) -> int:
         """Touch every page of a new table, so that no search waits for the system to supply one."""
-        self._memory.prefer_huge_pages()
         for index in range(0, 4 * (self._mask + 1), 512):
             if self.is_shared:  # the pages exist, and others may be at work in them
                 self.move = self._words[index] & 0xFFFF

@@ -41,6 +41,7 @@ def pytest_collection_modifyitems(config, items):
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection of garbage walks through all the tests and their imports
+    gc.set_threshold(20_000)  # Numba makes objects by the million
 
 
 def pytest_sessionfinish(session):

@@ -1,6 +1,8 @@
 """The `zeitnot` command."""
 
+import atexit
 import errno
+import gc
 import glob
 import importlib
 import io
@@ -102,3 +104,4 @@ def main(verbose: bool, quiet: bool) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name may not fit the terminal's encoding
     log_to_stderr(logging.DEBUG if verbose else logging.WARNING if quiet else logging.INFO)
+    atexit.register(gc.freeze)  # Python's last collection of garbage would take a fifth of a short command's time

@@ -101,12 +101,21 @@ def chess_tactics(bench):
     print("missed:", *(answer["id"] for answer in result.answers if not answer["solved"]))
 
 
-@benchmark
-def chess_ethereal(bench, games=400):
+def play_ethereal(bench, time, games, seed):
     rival = f"uci:{shlex.quote(find('ethereal-chess', 'ethereal-chess'))};Threads=1;Hash=32"
-    options = {"openings": bench.file(OPENINGS), "games": games, "clock": "cpu", "workers": 1, "seed": 1}
+    options = {"openings": bench.file(OPENINGS), "games": games, "clock": "cpu", "workers": 1, "seed": seed}
     options |= {"adjudicate_win": "6,3", "adjudicate_draw": "0.1,8,80"}
-    report_match("2+0.02 against Ethereal", zeitnot.match("default", rival, "chess", time="2+0.02", **options))
+    report_match(f"{time} against Ethereal", zeitnot.match("default", rival, "chess", time=time, **options))
+
+
+@benchmark
+def chess_ethereal(bench):
+    play_ethereal(bench, "2+0.02", games=400, seed=1)
+
+
+@benchmark
+def chess_ethereal_long(bench):
+    play_ethereal(bench, "10+0.1", games=120, seed=2)
 
 
 def book_openings(bench, count):

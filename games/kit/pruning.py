@@ -17,5 +17,5 @@ class Pruning:
     depth_gain: float = 1  # the depth that a search then reaches, over that of an unpruned one in the same time
     futility: int = 0  # what one ply of quiet play can gain at most; 0 is unknown
     reduction: float = 0  # a quiet move loses this many plies, times the logarithms of the depth and of its place
-    extends: bool = False  # whether a move that must be answered costs no depth
+    extends: bool = False  # whether a move that must be answered costs no depth, and with `futility`, a singular one
     null_moves: bool = False  # whether to try the null move, by `fast_skip_turn`

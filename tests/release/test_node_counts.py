@@ -26,8 +26,8 @@ SEARCHES = [
     ("othello", "alphabeta", OTHELLO, {"depth": 7}, ("f6", -0.16, 7, 3288)),
     ("checkers", "alphabeta", CHECKERS, {"depth": 9}, ("9-13", -0.01, 9, 8175)),
     ("checkers", "alphabeta:eval=classical", CHECKERS, {"depth": 9}, ("3-8", 0.03, 9, 7116)),
-    ("chess", "alphabeta", CHESS, {"depth": 7}, ("d7d5", -0.21, 7, 9986)),
-    ("chess", "alphabeta:eval=classical", CHESS, {"depth": 7}, ("d7d5", -0.2, 7, 8663)),
+    ("chess", "alphabeta", CHESS, {"depth": 7}, ("d7d5", -0.05, 7, 8816)),
+    ("chess", "alphabeta:eval=classical", CHESS, {"depth": 7}, ("d7d5", -0.21, 7, 11050)),
     ("othello", "minimax", OTHELLO, {"depth": 3}, ("f6", 0.16, 3, 996)),
     ("connect4", "mcts", CONNECT4, {"nodes": 1000}, ("4", 0.252747, 5, 1000)),
     ("tictactoe", "mcts", "b2 b1", {"nodes": 100_000}, ("a2", 1, 5, 316)),  # it stops at its proof

@@ -8,6 +8,7 @@ from zeitnot.games.kit.fast_game cimport NOISY_RANK, FastGame, MoveList
 from zeitnot.games.kit.memory cimport Memory
 
 cdef int MAX_QUIESCENCE_PLIES, EARNED_NODES, SAVED_NODES_PER_PLY, VERIFIED_DEPTH, SHARED_DEPTH
+cdef int LEFT_OUT, AS_USUAL, EXTENDED
 
 cpdef int shallow_depth(int depth) noexcept
 cdef inline bint _refines_eval(int64_t score, int flags, int64_t static_eval) noexcept
@@ -37,16 +38,16 @@ cdef class Negamax:
     cpdef inherit(self, Negamax earlier)
     @cython.locals(
         key=uint64_t, table_move=int, table_score=int64_t, table_flags=int, static_eval=int64_t, improving=bint,
-        guess=int64_t, score=int64_t,
+        guess=int64_t, score=int64_t, table_depth=int, use=int, bound=int64_t,
     )
     cdef int64_t _search(self, int depth, int ply, int64_t alpha, int64_t beta) except? -1
     @cython.locals(
         picker=MovePicker, seat=int, move=int, best_move=int, flags=int, reduction=int, score=int64_t, best=int64_t,
-        inexact=int64_t, may_prune=bint, is_miss=bint, has_claim=bint,
+        inexact=int64_t, may_prune=bint, is_miss=bint, has_claim=bint, extension=int,
     )
-    cdef inline int64_t _search_moves(
-        self, int depth, int ply, int64_t alpha, int64_t beta, uint64_t key, int table_move, int64_t static_eval,
-        bint improving,
+    cdef int64_t _search_moves(
+        self, int depth, int ply, int64_t alpha, int64_t beta, uint64_t key, int table_move, int use,
+        int64_t static_eval, bint improving,
     ) except? -1
     @cython.locals(score=int64_t)
     cdef inline int64_t _search_move(

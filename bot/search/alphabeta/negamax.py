@@ -23,6 +23,7 @@ EARNED_NODES = 50
 SAVED_NODES_PER_PLY = 200  # of those that noisy moves are still followed for
 VERIFIED_DEPTH = 8  # from here on, a null move is not believed by itself
 SHARED_DEPTH = 3  # from here on, a subtree is large enough to leave to another worker
+LEFT_OUT, AS_USUAL, EXTENDED = range(3)  # what the move loop does with the table's move
 
 
 def shallow_depth(depth: int) -> int:
@@ -129,12 +130,12 @@ class Negamax:
         self._tick()
         self._pv_lengths[ply] = 0
 
-        key, table_score, table_flags = 0, 0, 0
+        key, table_score, table_flags, table_depth = 0, 0, 0, 0
         table_move = self._pv[0] & 0xFFFF if ply == 0 else NO_MOVE
         if self._table is not None:
             key = self._game.fast_key()
             if self._table.probe(key):
-                table_move = self._table.move
+                table_move, table_depth = self._table.move, self._table.depth
                 table_score, table_flags = shifted(self._table.score, -ply), self._table.flags
                 # A draw by repetition has the key of a position that was no draw.
                 if self._is_table_cutoff(depth, table_score, alpha, beta) and not self._game.fast_is_over():
@@ -160,12 +161,34 @@ class Negamax:
         # Internal iterative reduction: no earlier iteration has searched this position, so its moves are in poor order.
         if self._pruner.reduction and self._table is not None and table_move == NO_MOVE and depth >= 4 and ply:
             depth -= 1
-        return self._search_moves(depth, ply, alpha, beta, key, table_move, static_eval, improving)
+
+        # Singular extension: the table's move gets one more ply if a shallow search finds all the others well below it.
+        use = AS_USUAL
+        bound = self._pruner.singular_bound(depth, table_depth, table_score)
+        if bound != INFINITE and table_flags & LOWER and 0 < ply < self._horizon - depth:
+            score = self._search_moves(
+                (depth - 1) >> 1, ply, bound - 1, bound, key, table_move, LEFT_OUT, static_eval, improving
+            )
+            if score < bound:
+                use = EXTENDED
+            elif bound >= beta:  # multi-cut: two moves refute the line, and one of them is likely to hold
+                self._heuristic_scores += 1
+                return bound
+        return self._search_moves(depth, ply, alpha, beta, key, table_move, use, static_eval, improving)
 
     def _search_moves(
-        self, depth: int, ply: int, alpha: int, beta: int, key: int, table_move: int, static_eval: int, improving: bool
+        self,
+        depth: int,
+        ply: int,
+        alpha: int,
+        beta: int,
+        key: int,
+        table_move: int,
+        use: int,
+        static_eval: int,
+        improving: bool,
     ) -> int:
-        """The move loop, for a node that neither the table nor pruning has settled."""
+        """The move loop, for a node that neither the table nor pruning has settled. `use` is that of `table_move`."""
         picker, seat = self._picker(ply), self._game.fast_to_move()
         picker.start(depth, seat, table_move)
         best, best_move, flags = -INFINITE, NO_MOVE, UPPER
@@ -178,6 +201,8 @@ class Negamax:
                 if self._deferred is None or (move := self._deferred.take(ply)) == NO_MOVE:
                     break
                 reduction = self._deferred.reduction
+            elif use == LEFT_OUT and move == table_move:
+                continue
             elif self._pruner.is_active and picker.is_late and picker.taken > 1:
                 reduction = self._pruner.late_move_reduction(depth, picker.taken, picker.rank, improving, ply)
                 # While every move so far loses, none may be passed over, or the loss would count as proven.
@@ -191,7 +216,9 @@ class Negamax:
                 has_claim = self._table.claim(key, move, depth)
                 if not has_claim and picker.taken > 1 and self._deferred.add(ply, move, reduction):
                     continue
-            score = self._search_move(move, seat, depth, reduction, ply, alpha, beta, picker.taken == 1)
+            # A move that must be answered is extended anyway.
+            extension = use == EXTENDED and move == table_move and not self._game.fast_forces_answer(move)
+            score = self._search_move(move, seat, depth + extension, reduction, ply, alpha, beta, picker.taken == 1)
             if has_claim and self._table is not None:
                 self._table.release(key, move, depth)
             if score > best:
@@ -206,6 +233,8 @@ class Negamax:
             if score > alpha:
                 alpha, flags = score, LOWER | UPPER
                 self._update_pv(ply, move)
+        if use == LEFT_OUT:
+            return best  # which is not the position's score
         if not picker.taken:
             return self._outcome(ply)
 

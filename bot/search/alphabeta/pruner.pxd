@@ -1,12 +1,13 @@
 cimport cython
 from libc.stdint cimport int64_t
 
-from zeitnot.bot.search.scores cimport INFINITE
+from zeitnot.bot.search.scores cimport INFINITE, WIN
 from zeitnot.games.kit.fast_game cimport NOISY_RANK
 from zeitnot.games.kit.intrinsics cimport Doubles, Ints
 from zeitnot.games.kit.memory cimport TABLES, Memory
 
 cdef int MAX_REVERSE_FUTILE_DEPTH, MAX_FUTILE_DEPTH, MAX_LATE_DEPTH, PLY, RANK_PER_PLY, PV_NODE, ALL_NODE, CUT_NODE
+cdef int MIN_SINGULAR_DEPTH
 cdef Ints LOGARITHMS
 
 
@@ -25,6 +26,8 @@ cdef class Pruner:
     cdef bint is_reverse_futile(self, int64_t lead, int depth, bint improving) noexcept
     @cython.locals(left=int)
     cdef int null_move_depth(self, int64_t lead, int depth) noexcept
+    @cython.locals(is_recent=bint)
+    cdef int64_t singular_bound(self, int depth, int table_depth, int64_t table_score) noexcept
     cdef bint is_past_move_count(self, int depth, int place, bint improving) noexcept
     cdef bint is_futile(self, int64_t deficit, int depth) noexcept
     cdef int quiet_see_margin(self, int depth) noexcept

@@ -4,13 +4,14 @@ import math
 
 from zeitnot.bot.search.alphabeta.correction_history import CorrectionHistory
 from zeitnot.bot.search.alphabeta.history import MAX_PLY
-from zeitnot.bot.search.scores import INFINITE
+from zeitnot.bot.search.scores import INFINITE, WIN
 from zeitnot.games.kit.fast_game import NOISY_RANK
 from zeitnot.games.kit.memory import TABLES, Memory
 from zeitnot.games.kit.pruning import Pruning
 
 # The greatest depths for each kind of pruning. A lead is trusted least, as it knows nothing of a mating attack.
 MAX_REVERSE_FUTILE_DEPTH, MAX_FUTILE_DEPTH, MAX_LATE_DEPTH = 3, 4, 7
+MIN_SINGULAR_DEPTH = 6
 PLY = 256  # reductions are reckoned in this fraction of a ply
 RANK_PER_PLY = 384  # a quiet move's rank that spares it a ply of reduction
 # What is expected of a node: an exact score, that every move fails, or that one refutes the line.
@@ -56,6 +57,13 @@ class Pruner:
         """For the search after a null move. Its last ply is there to notice a threat of mate."""
         left = depth - 4 - depth // 4 - (min(lead // (2 * self.futility), 2) if self.futility else 0)
         return max(left, 1)
+
+    def singular_bound(self, depth: int, table_depth: int, table_score: int) -> int:
+        """What every other move must stay below, for the table's to be singular. `INFINITE` if a test would not pay."""
+        is_recent = depth >= MIN_SINGULAR_DEPTH and table_depth >= depth - 3
+        if not (self.extends and self.futility and is_recent and -WIN < table_score < WIN):
+            return INFINITE
+        return table_score - (self.futility * depth >> 5)
 
     def is_past_move_count(self, depth: int, place: int, improving: bool) -> bool:
         """Late move pruning: whether so many moves have failed that the remaining quiet ones are not worth a look."""

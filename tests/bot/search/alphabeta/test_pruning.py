@@ -35,6 +35,25 @@ def test_checks_cost_no_depth():
     assert search(chess_without(extends=False).from_position(SMOTHERED_MATE), depth=4).proven is None
 
 
+def plies_past_the_depth(kind, opening, depth):
+    """How much longer the principal variation is than its depth and its checks explain."""
+    game = kind()
+    for move in opening.split():
+        game.play(move)
+    plies = -depth
+    for move in search(game, depth=depth).pv:
+        game.play(move)
+        plies += not game.in_check()
+    return plies
+
+
+def test_the_only_good_move_costs_no_depth():
+    exchanges = ("e2e4 e7e5 g1f3 b8c6 d2d4", "d2d4 d7d5 c2c4 e7e6 b1c3 g8f6 c4d5")
+    cases = [(opening, depth) for opening in exchanges for depth in (7, 8, 9)]
+    assert max(plies_past_the_depth(Chess, *case) for case in cases) > 0
+    assert max(plies_past_the_depth(chess_without(futility=0), *case) for case in cases) <= 0
+
+
 def test_a_pawn_ending_is_won_by_zugzwang():
     """Lasker and Reichhelm, 1901. Only a1b1 wins, as Black must then move when it would rather not."""
     found = search(Chess.from_position("8/k7/3p4/p2P1p2/P2P1P2/8/8/K7 w - -"), nodes=150_000)

@@ -41,7 +41,7 @@ def test_the_pinned_node_counts():
         "othello, solver": 485_715,
         "connect4": 83_305,
         "connect4, solver": 11_042,
-        "chess": 60_235,
+        "chess": 63_183,
         "checkers": 45_300,
         "checkers, classical": 78_514,
     }

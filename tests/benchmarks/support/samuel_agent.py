@@ -13,6 +13,7 @@ CUSTOM_LEVEL, MAX_DEPTH = 3, 52
 # Its number for each of the squares 1 to 32.
 CELLS = [start - step for start in (8, 13, 17, 22, 26, 31, 35, 40) for step in range(4)]
 
+assert DATA.is_dir(), f"without {DATA}, Samuel would play on with no book and no databases"
 engine.init(*(str(DATA / name) for name in ("opening.gbk", "2pc.cdb", "3pc.cdb", "4pc.cdb")))
 
 

@@ -28,9 +28,9 @@ UNITS = Path("build/units")
 CYTHON_LOCK = threading.Lock()
 # Most of the C only passes Python objects about, and optimising it would double the build for nothing. That is each
 # `def` that no .pxd declares, what runs at import, and the helpers of Cython's that it does not ask to have inlined.
-# The exceptions are what a user's own search calls at every node: the methods of a game, and the way into a method.
+# The exceptions run at every node for a user's code: a game's methods, the way into one, and the comparing of integers.
 PYTHON_SIDE_FUNCTION = re.compile(
-    r"^static (?=\w+ ?\*? ?(__pyx_(pw|pf|gb|tp)_|__Pyx_)(?!\w*(FastGame|Vectorcall))\w+\()", re.MULTILINE
+    r"^static (?=\w+ ?\*? ?(__pyx_(pw|pf|gb|tp)_|__Pyx_)(?!\w*(FastGame|Vectorcall|CompareIntInt))\w+\()", re.MULTILINE
 )
 QUICK_SUPPORT_CODE = ["-DCYTHON_SMALL_CODE=__attribute__((optimize(0)))", "-DCYTHON_INLINE="]
 OUR_INLINE_FUNCTION = re.compile(r"^static CYTHON_INLINE (?=[\w ]+ \*?__pyx_f_)", re.MULTILINE)

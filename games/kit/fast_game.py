@@ -423,7 +423,11 @@ def checked_seat(seat: Any) -> int:
     return int(seat)
 
 
-@functools.lru_cache(maxsize=64)  # every copy of a game asks
 def built_in_base(game_class: type[FastGame]) -> type[FastGame]:
     """The built-in game that the class is, or derives from."""
-    return next(base for base in game_class.__mro__ if base.__module__.startswith("zeitnot."))
+    return _first_built_in(game_class.__mro__)
+
+
+@functools.lru_cache(maxsize=64)  # every copy of a game asks
+def _first_built_in(bases: tuple[type[FastGame], ...]) -> type[FastGame]:
+    return next(base for base in bases if base.__module__.startswith("zeitnot."))

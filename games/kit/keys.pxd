@@ -3,7 +3,7 @@ from libc.stdint cimport uint64_t
 
 from zeitnot.games.kit.intrinsics cimport mix
 
-cdef int MAX_NESTING, POSITIVE, NEGATIVE, TEXT, BYTES, SEQUENCE, SET, NOTHING
+cdef int MAX_NESTING, POSITIVE, NEGATIVE, TEXT, BYTES, SEQUENCE, SET, NOTHING, SMALL
 
 @cython.locals(code=uint64_t, character=Py_UCS4)
 cdef uint64_t _fold(uint64_t state, object key, int nesting) except? 0

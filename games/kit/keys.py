@@ -12,7 +12,7 @@ from zeitnot.games.kit.intrinsics import mix
 
 MAX_NESTING = 100
 # What comes before each part of a key, so that no two keys are folded from the same row of numbers.
-POSITIVE, NEGATIVE, TEXT, BYTES, SEQUENCE, SET, NOTHING = range(1, 8)
+POSITIVE, NEGATIVE, TEXT, BYTES, SEQUENCE, SET, NOTHING, SMALL = range(1, 9)
 
 
 def key_number(key: Any) -> int:
@@ -39,10 +39,8 @@ def _fold(state: int, key: Any, nesting: int) -> int:
     if nesting > MAX_NESTING:
         raise RecursionError
     if isinstance(key, int):
-        if 0 <= key < 256:  # as most cells of a board are. `_fold_integer` would give the same, far more slowly
-            code = key
-            return mix(_begin(state, POSITIVE, 0) ^ code)
-        return _fold_integer(state, key)
+        # Most cells of a board hold a small number, which takes just one step.
+        return _begin(state, SMALL, key) if 0 <= key < 256 else _fold_integer(state, key)
     if isinstance(key, str):
         state = _begin(state, TEXT, len(key))
         for character in key:

@@ -77,7 +77,7 @@ def checkers_samuel(bench, pairs=50, seconds=0.05):
     records = (GameRecord("checkers", spec.create(moves=moves).history()) for moves in ballot(bench, pairs))
     with tempfile.TemporaryDirectory() as folder, noted_referees() as matches:
         (openings := Path(folder, "ballot.pdn")).write_text(write_games(records))
-        options = {"openings": openings, "games": 2 * pairs, "workers": 1, "seed": 1, "fresh": True, "clock": "cpu"}
+        options = {"openings": openings, "games": 2 * pairs, "workers": 1, "seed": 1, "fresh": True}
         result = zeitnot.match("default", rival, "checkers", time=f"{seconds}/move", time_b=RIVAL_TIME, **options)
     report_match(f"{seconds}/move against Samuel", result)
     for name in ("default", rival):
